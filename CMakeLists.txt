@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(spatter_bench VERSION 0.1.0 LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(SPATTER_TESTS "Build the tests" ON)
+option(SPATTER_WERROR "Treat compiler warnings as errors" OFF)
+option(SPATTER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SPATTER_FUZZ "Build the libFuzzer targets (needs clang and SPATTER_SANITIZE)" OFF)
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+
+find_package(CLI11 2 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+add_subdirectory(platform)
+add_subdirectory(patterns)
+
+if(SPATTER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

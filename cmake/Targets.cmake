@@ -1,0 +1,62 @@
+# How every library, program, test and fuzz target of the project is built.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+set(SPATTER_CXX_OPTIONS -Wall -Wextra -Wpedantic -Wshadow)
+if(SPATTER_WERROR)
+  list(APPEND SPATTER_CXX_OPTIONS -Werror)
+endif()
+if(SPATTER_SANITIZE)
+  list(APPEND SPATTER_CXX_OPTIONS -fsanitize=address,undefined -fno-sanitize-recover=all
+       -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(SPATTER_FUZZ)
+  list(APPEND SPATTER_CXX_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${SPATTER_CXX_OPTIONS}>")
+
+# spatter_library(NAME SOURCES...): headers are included by their path from the project's root.
+function(spatter_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC fmt::fmt)
+endfunction()
+
+# spatter_program(NAME SOURCES...): runs as build/NAME, and is installed.
+function(spatter_program name)
+  add_executable(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE SPATTER_VERSION="${PROJECT_VERSION}")
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS ${name})
+endfunction()
+
+# spatter_test(NAME SOURCES... LIBRARIES ...): a GoogleTest program whose cases CTest lists.
+function(spatter_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  # Test bodies are slow to optimise and gain nothing from it.
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600)
+endfunction()
+
+# spatter_fuzzer(NAME SOURCE LIBRARIES...): without SPATTER_FUZZ it is only compiled, so that it
+# cannot rot.
+function(spatter_fuzzer name source)
+  if(SPATTER_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()

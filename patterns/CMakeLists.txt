@@ -1,0 +1,1 @@
+spatter_library(spatter_patterns number.cpp text.cpp)

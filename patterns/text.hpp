@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spatter {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// The trimmed fields between separators; empty ones are kept.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// `text` with control characters and invalid UTF-8 spelled \xNN, safe for terminals and JSON.
+std::string printable(std::string_view text);
+
+/// A user's text for a message: printable, cut to a sensible length, in quotes.
+std::string in_quotes(std::string_view text);
+
+/// The candidate that the fewest edits turn `word` into.
+std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
+
+}  // namespace spatter

@@ -1,0 +1,1 @@
+spatter_library(spatter_platform atomic_file.cpp)
