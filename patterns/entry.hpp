@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "patterns/pattern.hpp"
+
+namespace spatter {
+
+/// One entry of a deck: values by key, as they were written. Errors are InputErrors that name the
+/// key.
+class Entry {
+ public:
+  using Value = std::variant<std::string, IndexList>;
+
+  /// The table's name for a key in any dialect and letter case.
+  static std::string_view canonical(std::string_view key);
+
+  void set(std::string_view key, Value value);
+  /// Takes every key of `other`, in place of its own.
+  void override_with(const Entry& other);
+
+  bool has(std::string_view key) const { return values_.contains(key); }
+  const Value& at(std::string_view key) const { return values_.at(key); }
+  const std::map<std::string_view, Value>& values() const { return values_; }
+
+  std::optional<std::string> text(std::string_view key) const;
+  std::optional<Index> integer(std::string_view key, Index least, Index most = INT64_MAX) const;
+  std::optional<std::vector<Index>> integers(std::string_view key) const;
+  bool is_on(std::string_view key) const;
+
+  /// The first key that asks for something which is not implemented.
+  std::optional<std::string_view> unimplemented_key() const;
+
+ private:
+  std::map<std::string_view, Value> values_;  // the keys point into the table of keys
+};
+
+/// "key 'count'": the place of an error.
+std::string key_place(std::string_view key);
+
+}  // namespace spatter

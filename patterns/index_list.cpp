@@ -1,0 +1,38 @@
+#include "patterns/index_list.hpp"
+
+#include <algorithm>
+
+#include "patterns/number.hpp"
+#include "patterns/shuffle.hpp"
+
+namespace spatter {
+
+IndexList::IndexList(std::vector<Index> values) : size_(std::ssize(values)) {
+  if (!values.empty()) {
+    const auto [lowest, highest] = std::ranges::minmax(values);
+    lowest_ = lowest;
+    highest_ = highest;
+  }
+  *values_ = std::move(values);
+}
+
+IndexList IndexList::strided(Index size, Index stride, int shuffled_pct, std::uint64_t seed) {
+  IndexList list;
+  list.size_ = size;
+  list.highest_ = checked_multiply(size - 1, stride);
+  list.stride_ = stride;
+  list.build_ = [=] {
+    std::vector<Index> values(size);
+    for (Index i = 0; i < size; ++i) values[i] = i * stride;
+    shuffle_some(values, shuffled_pct, seed);
+    return values;
+  };
+  return list;
+}
+
+std::span<const Index> IndexList::values() const {
+  if (values_->empty() && build_) *values_ = build_();
+  return *values_;
+}
+
+}  // namespace spatter

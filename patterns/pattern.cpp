@@ -1,0 +1,105 @@
+#include "patterns/pattern.hpp"
+
+#include <unordered_map>
+
+#include "patterns/number.hpp"
+#include "patterns/shuffle.hpp"
+
+namespace spatter {
+namespace {
+
+constexpr int kPageBits = 9;  // of doubles in 4 KiB
+constexpr Index kInPage = (Index{1} << kPageBits) - 1;
+
+// The bases as the deltas alone give them: 0, d0, d0 + d1, ...
+Bases stepped_bases(const Side& side, Index count) {
+  Bases bases{.table = {}};
+  for (Index i = 0; i < std::min<Index>(count, std::ssize(side.deltas)); ++i) {
+    bases.table.push_back(bases.shift);
+    bases.shift = checked_add(bases.shift, side.deltas[i]);
+  }
+  return bases;
+}
+
+struct Reach {
+  Index first_page;  // in elements
+  Index last;
+};
+
+Reach reach_of(const Side& side, Index count) {
+  const Bases bases = stepped_bases(side, count);
+  const Index period = std::ssize(bases.table);
+  Index lowest = 0;
+  Index highest = 0;
+  for (Index k = 0; k < period; ++k) {
+    const Index first = bases.table[k];
+    const Index last = checked_add(first, checked_multiply((count - 1 - k) / period, bases.shift));
+    lowest = std::min({lowest, first, last});
+    highest = std::max({highest, first, last});
+  }
+  return {checked_add(lowest, side.indices.lowest()) & ~kInPage,
+          checked_add(highest, side.indices.highest())};
+}
+
+}  // namespace
+
+Index Pattern::elements() const {
+  constexpr Index kMostBytesEach = 32;
+  return checked_multiply(checked_multiply(length, count), kMostBytesEach) / kMostBytesEach;
+}
+
+Bases bases_of(const Side& side, Index count) {
+  Bases bases = stepped_bases(side, count);
+  if (side.seed) {
+    std::vector<Index> table = draw_many(count, count, *side.seed);
+    for (Index& entry : table) entry = bases.at(entry);
+    bases = {std::move(table), 0};
+  }
+  const Index first_page = reach_of(side, count).first_page;
+  for (Index& entry : bases.table) entry -= first_page;
+  return bases;
+}
+
+Index bases_period(const Side& side, Index count) {
+  return side.seed ? count : std::min<Index>(count, std::ssize(side.deltas));
+}
+
+Index extent_of(const Side& side, Index count) {
+  const Reach reach = reach_of(side, count);
+  return checked_add(checked_add(reach.last, checked_multiply(reach.first_page, -1)), 1);
+}
+
+IndexList resolved_indices(const Side& side) {
+  if (side.inner.empty()) return side.indices;
+  const auto outer = side.indices.values();
+  std::vector<Index> values;
+  values.reserve(side.inner.size());
+  for (const Index position : side.inner.values()) values.push_back(outer[position]);
+  return IndexList(std::move(values));
+}
+
+Pattern uniform_pattern(Sides sides, Index n, Index stride, int shuffled_pct, std::uint64_t seed) {
+  const auto side = [&](std::uint64_t own_seed) {
+    if (!sides.nested) return Side{IndexList::strided(n, stride, shuffled_pct, own_seed)};
+    return Side{IndexList::strided(n, stride, 0, 0),
+                IndexList::strided(n, 1, shuffled_pct, own_seed)};
+  };
+  Pattern pattern{.length = n};
+  if (sides.gathers) pattern.gather = side(seed);
+  if (sides.scatters) pattern.scatter = side(sides.gathers ? ~seed : seed);
+  return pattern;
+}
+
+IndexList compress_pages(const IndexList& indices) {
+  std::unordered_map<Index, Index> renumbered;
+  std::vector<Index> values;
+  values.reserve(indices.size());
+  for (const Index index : indices.values()) {
+    const Index fresh = std::ssize(renumbered);
+    const Index page = renumbered.try_emplace(index >> kPageBits, fresh).first->second;
+    values.push_back(page << kPageBits | (index & kInPage));
+  }
+  return IndexList(std::move(values));
+}
+
+}  // namespace spatter

@@ -1,0 +1,53 @@
+#include "patterns/shuffle.hpp"
+
+#include <random>
+#include <utility>
+
+namespace spatter {
+namespace {
+
+// Lemire's multiply-and-reject method: unbiased, and almost never divides.
+std::uint64_t draw_below(std::uint64_t bound, std::mt19937_64& random) {
+  __extension__ using Wide = unsigned __int128;
+  for (;;) {
+    const Wide product = Wide{random()} * bound;
+    const auto low = static_cast<std::uint64_t>(product);
+    if (low >= bound || low >= -bound % bound) return static_cast<std::uint64_t>(product >> 64);
+  }
+}
+
+void fisher_yates(std::span<std::int64_t> values, std::mt19937_64& random) {
+  for (std::size_t left = values.size(); left > 1; --left) {
+    std::swap(values[left - 1], values[draw_below(left, random)]);
+  }
+}
+
+}  // namespace
+
+void shuffle_some(std::span<std::int64_t> values, int percent, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  const std::size_t wanted = values.size() * percent / 100;
+  if (wanted == values.size()) return fisher_yates(values, random);
+
+  // Selection sampling: every set of `wanted` positions is equally likely.
+  std::vector<bool> chosen(values.size());
+  std::vector<std::int64_t> picked;
+  picked.reserve(wanted);
+  for (std::size_t i = 0; picked.size() < wanted; ++i) {
+    chosen[i] = draw_below(values.size() - i, random) < wanted - picked.size();
+    if (chosen[i]) picked.push_back(values[i]);
+  }
+  fisher_yates(picked, random);
+  for (std::size_t i = 0, next = 0; next < wanted; ++i) {
+    if (chosen[i]) values[i] = picked[next++];
+  }
+}
+
+std::vector<std::int64_t> draw_many(std::int64_t count, std::int64_t bound, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  std::vector<std::int64_t> draws(count);
+  for (std::int64_t& draw : draws) draw = static_cast<std::int64_t>(draw_below(bound, random));
+  return draws;
+}
+
+}  // namespace spatter
