@@ -1,1 +1,13 @@
-spatter_library(spatter_platform atomic_file.cpp)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
+
+spatter_library(spatter_platform
+  affinity.cpp atomic_file.cpp conditions.cpp energy.cpp host.cpp memory_limit.cpp nvml.cpp
+  ranks.cpp system_files.cpp topology.cpp)
+target_link_libraries(spatter_platform PRIVATE PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
+
+if(SPATTER_HAS_MPI)
+  target_link_libraries(spatter_platform PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(spatter_platform PRIVATE SPATTER_HAS_MPI)
+endif()
