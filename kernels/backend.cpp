@@ -1,0 +1,50 @@
+#include "kernels/backend.hpp"
+
+#include <fmt/core.h>
+
+#include "patterns/number.hpp"
+
+namespace spatter {
+namespace {
+
+// What the host builds beside the buffers: generated lists, tables of bases, and the traffic
+// model's bit for each cell.
+double bookkeeping_bytes(const Pattern& pattern) {
+  double bytes = 0;
+  for (const auto* optional : {&pattern.gather, &pattern.scatter}) {
+    if (!*optional) continue;
+    const Side& side = **optional;
+    const bool generated = side.indices.stride() > 0;
+    bytes +=
+        8.0 * static_cast<double>((generated ? side.indices.size() : 0) + 2 * side.inner.size());
+    bytes += 16.0 * static_cast<double>(bases_period(side, pattern.count));
+    if (!generated) bytes += static_cast<double>(extent_of(side, pattern.count)) / 8;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Device host_device(const Host& host) {
+  return {.name = host.topology.cpu_model(),
+          .is_host = true,
+          .line_bytes = host.topology.line_bytes(),
+          .cache_bytes = host.topology.cache_bytes(host.topology.cpus()),
+          .banks = abc::geometry::host()};
+}
+
+void Resources::require_memory(const Job& job, Index buffer_bytes) {
+  constexpr double kHeadroom = 48 << 20;
+  constexpr double kPageTables = 1.0 / 512;
+  const double needed = static_cast<double>(buffer_bytes) * (1 + kPageTables) +
+                        bookkeeping_bytes(job.pattern) + kHeadroom;
+  if (needed <= static_cast<double>(host.memory().bytes)) return;
+  pool.release();
+  const MemoryLimit limit = host.memory();
+  if (needed <= static_cast<double>(limit.bytes)) return;
+  throw Skip(fmt::format("needs {} of memory{}, but {} leaves {}", format_bytes(needed),
+                         job.worksets > 1 ? fmt::format(" for {} worksets", job.worksets) : "",
+                         limit.cause, format_bytes(static_cast<double>(limit.bytes))));
+}
+
+}  // namespace spatter

@@ -1,0 +1,64 @@
+#include "kernels/backends.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/opencl/opencl_backend.hpp"
+#include "kernels/openmp/openmp_backend.hpp"
+#include "patterns/input_error.hpp"
+#include "patterns/text.hpp"
+
+namespace spatter {
+namespace {
+
+[[maybe_unused]] BackendKind not_built(BackendKind kind, const char* option) {
+  kind.devices = [option](const Host&) -> std::vector<Device> {
+    throw Unavailable(fmt::format("not built (configure with -D{}=ON)", option));
+  };
+  return kind;
+}
+
+}  // namespace
+
+std::vector<BackendKind> all_backends() {
+  return {
+      openmp_backend(),
+#ifdef SPATTER_HAS_OPENCL
+      opencl_backend(),
+#else
+      not_built({.name = "OpenCL"}, "SPATTER_OPENCL"),
+#endif
+#ifdef SPATTER_HAS_CUDA
+      cuda_backend(),
+#else
+      not_built({.name = "CUDA", .has_l2_window = true}, "SPATTER_CUDA"),
+#endif
+  };
+}
+
+std::size_t choose_device(const std::vector<Device>& devices, std::string_view wanted,
+                          int rank_on_node) {
+  std::vector<std::size_t> matches;
+  std::vector<std::string> offered;
+  // "3090" is no device's number, but part of a name; "1" is never taken for part of one.
+  const bool is_number = !wanted.empty() && wanted.size() <= 2 &&
+                         wanted.find_first_not_of("0123456789") == wanted.npos;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const std::string& name = devices[i].name;
+    const bool matched = wanted.empty() ? name == devices[0].name
+                         : is_number
+                             ? wanted == std::to_string(i)
+                             : lower_case(name).find(lower_case(wanted)) != std::string::npos;
+    if (matched) matches.push_back(i);
+    offered.push_back(fmt::format("{} ({})", i, name));
+  }
+  const bool alike = std::ranges::all_of(
+      matches, [&](std::size_t i) { return devices[i].name == devices[matches[0]].name; });
+  if (matches.empty() || !alike) {
+    throw InputError(fmt::format("{} names {} of the devices: {}", in_quotes(wanted),
+                                 alike ? "none" : "several", fmt::join(offered, ", ")));
+  }
+  return matches[rank_on_node % matches.size()];
+}
+
+}  // namespace spatter

@@ -1,0 +1,21 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(hwy 1.0.3 CONFIG REQUIRED)
+
+spatter_library(spatter_openmp
+  field_loops.cpp field_workload.cpp openmp_backend.cpp openmp_workload.cpp plain_loops.cpp
+  scalar_loops.cpp simd_loops.cpp team.cpp)
+target_link_libraries(spatter_openmp PUBLIC spatter_kernel_core PRIVATE OpenMP::OpenMP_CXX hwy::hwy)
+
+# Left out: targets that add no gather, scatter or wider store to one that is kept.
+set(unused_targets HWY_SSSE3 HWY_SSE4 HWY_AVX3_DL HWY_SVE2 HWY_SVE2_128 HWY_SVE_256)
+if(hwy_VERSION VERSION_GREATER_EQUAL 1.2)
+  list(APPEND unused_targets HWY_AVX3_ZEN4 HWY_AVX3_SPR HWY_NEON_BF16)
+endif()
+list(JOIN unused_targets "|" unused_targets)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
+  target_compile_definitions(spatter_openmp PRIVATE "HWY_DISABLED_TARGETS=(${unused_targets})")
+endif()
+
+# A copy loop must stay a loop: memcpy picks its own stores.
+set_source_files_properties(plain_loops.cpp scalar_loops.cpp PROPERTIES COMPILE_OPTIONS
+  "$<IF:$<CXX_COMPILER_ID:GNU>,-fno-tree-loop-distribute-patterns,-fno-builtin>")

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <utility>
+
+#include "kernels/form.hpp"
+#include "kernels/openmp/streaming.hpp"
+#include "patterns/index_list.hpp"
+
+// One thread's part of a pass. The parallel region is outside: clang cannot compile one inside a
+// function that has a SIMD target of its own.
+namespace spatter {
+
+/// A thread's chunks of a static schedule: [first, first + chunk), and again every `step`, below
+/// `end`.
+struct Share {
+  Index first;
+  Index chunk;
+  Index step;
+  Index end;
+};
+
+struct Replay {
+  Index length;
+  Walk source;
+  Walk target;
+};
+
+struct Loops {
+  /// Moves a share of the elements of one list.
+  void (*along_list)(const Operands&, const Share&) = nullptr;
+  /// Moves the whole list for a share of the repeats.
+  void (*along_repeats)(const Operands&, const Replay&, const Share&) = nullptr;
+};
+
+/// A variant's loops by form and vec; null where it has none.
+using LoopTable = std::array<std::array<Loops, kVecs.size()>, kForms.size()>;
+
+const LoopTable& plain_loops();
+const LoopTable& scalar_loops();
+const LoopTable& prefetch_loops();
+const LoopTable& stream_loops();
+const LoopTable& stream_prefetch_loops();
+/// These two are for the SIMD target in use. The second needs an aligned, dense target.
+const LoopTable& simd_loops();
+const LoopTable& simd_stream_loops();
+
+/// How many elements ahead the prefetching variants look. Lists have Layout::kGuard spare entries.
+inline constexpr Index kPrefetchAhead = 64;
+
+}  // namespace spatter

@@ -1,0 +1,182 @@
+// The loops around a work item. There is no include guard: this is included inside a namespace,
+// after loops.hpp, once for each instruction set.
+//
+// An Item<form, vec> has `kExists`, and `move(operands, j, lookahead)` for elements [j, j + vec).
+
+#define SPATTER_INLINE [[gnu::always_inline]] inline
+
+/// Where to prefetch: `entries` further down the list, and `source` and `target` elements further
+/// on.
+struct Lookahead {
+  Index entries = kPrefetchAhead;
+  Index source = 0;
+  Index target = 0;
+};
+
+template <Form F>
+SPATTER_INLINE Index source_at(const Operands& o, Index j) {
+  if constexpr (F.gathers) return o.gather[F.nested ? o.inner[j] : j];
+  return j;
+}
+
+template <Form F>
+SPATTER_INLINE Index target_at(const Operands& o, Index j) {
+  if constexpr (F.scatters) return o.scatter[F.nested ? o.inner[j] : j];
+  return j;
+}
+
+template <Form F, bool Streams = false>
+SPATTER_INLINE void store(double& cell, double value) {
+  if constexpr (Streams) {
+    stream(&cell, value);
+  } else if constexpr (F.operation == Operation::kAssign) {
+    cell = value;
+  } else if constexpr (F.operation == Operation::kAdd) {
+    cell += value;
+  } else if constexpr (F.operation == Operation::kAtomicAdd) {
+    std::atomic_ref(cell).fetch_add(value, std::memory_order_relaxed);
+  } else {
+    std::atomic_ref(cell).exchange(value, std::memory_order_relaxed);
+  }
+}
+
+template <Form F, bool Streams = false>
+SPATTER_INLINE void move_one(const Operands& o, Index j) {
+  store<F, Streams>(o.target[target_at<F>(o, j)], o.source[source_at<F>(o, j)]);
+}
+
+// Without this a compiler may delete every repeat but the last, and the check could not tell.
+SPATTER_INLINE void keep_repeat() { asm volatile("" ::: "memory"); }
+
+template <class Item>
+SPATTER_INLINE void move_range(const Operands& o, Index j, Index end, const Lookahead& ahead) {
+  if constexpr (requires { Item::move_range(o, j, end); }) {
+    Item::move_range(o, j, end);
+  } else {
+    for (; j + Item::kVec <= end; j += Item::kVec) Item::move(o, j, ahead);
+    for (; j < end; ++j) move_one<Item::kForm, Item::kStreams>(o, j);
+  }
+}
+
+template <class Item>
+void along_list(const Operands& operands, const Share& share) {
+  const Operands o = operands;
+  const auto [first, chunk, step, end] = share;
+  for (Index j = first; j < end; j += step) move_range<Item>(o, j, std::min(end, j + chunk), {});
+}
+
+/// The start of one repeat after another, with no division.
+template <bool Indexed>
+class Cursor {
+ public:
+  SPATTER_INLINE Cursor(const Walk& walk, Index repeat)
+      : table_(walk.table),
+        period_(walk.period),
+        shift_(walk.shift),
+        phase_(period_ == 1 ? 0 : repeat % period_),
+        origin_(Indexed ? walk.first + (period_ == 1 ? repeat : repeat / period_) * shift_
+                        : phase_ * shift_) {}
+
+  /// `Steady`: the period is known to be 1.
+  template <bool Steady>
+  SPATTER_INLINE Index next() {
+    if constexpr (Steady) return Indexed ? std::exchange(origin_, origin_ + shift_) : 0;
+    const Index start = origin_ + (Indexed && period_ > 1 ? table_[phase_] : 0);
+    const bool wraps = ++phase_ == period_;
+    if (wraps) phase_ = 0;
+    if (Indexed ? wraps : !wraps) origin_ += shift_;
+    if (!Indexed && wraps) origin_ = 0;
+    return start;
+  }
+
+ private:
+  const Index* table_;
+  Index period_;
+  Index shift_;
+  Index phase_;
+  Index origin_;
+};
+
+// `Whole`: one work item is the whole list, and the bases step evenly.
+template <class Item, bool Whole>
+SPATTER_INLINE void replay_chunks(const Operands& base, const Replay replay, const Share share) {
+  constexpr Form kForm = Item::kForm;
+  Lookahead ahead;
+  if (Whole || replay.length <= 4 * kPrefetchAhead) {
+    const Index repeats = (kPrefetchAhead + replay.length - 1) / replay.length;
+    ahead = {0, repeats * replay.source.shift / replay.source.period,
+             repeats * replay.target.shift / replay.target.period};
+  }
+  Operands o = base;
+  for (Index first = share.first; first < share.end; first += share.step) {
+    Cursor<kForm.gathers> source(replay.source, first);
+    Cursor<kForm.scatters> target(replay.target, first);
+    for (Index left = std::min(share.chunk, share.end - first); left > 0; --left) {
+      o.source = base.source + source.template next<Whole>();
+      o.target = base.target + target.template next<Whole>();
+      if constexpr (Whole) {
+        // Hides the pointers' history, or the compiler keeps a running pointer for each index.
+        asm("" : "+r"(o.source), "+r"(o.target));
+        Item::move(o, 0, ahead);
+      } else {
+        move_range<Item>(o, 0, replay.length, ahead);
+      }
+      keep_repeat();
+    }
+  }
+}
+
+template <class Item>
+void along_repeats(const Operands& operands, const Replay& replay, const Share& share) {
+  constexpr Form kForm = Item::kForm;
+  Operands o = operands;
+  if constexpr (Item::kHoldsList && Item::kVec >= 4 && Item::kVec <= 16 && !kForm.nested) {
+    if (replay.length == Item::kVec && replay.source.period == 1 && replay.target.period == 1) {
+      // A private copy of a short list can stay in registers for the whole pass.
+      std::array<Index, Item::kVec> gather{};
+      std::array<Index, Item::kVec> scatter{};
+      for (int j = 0; j < Item::kVec; ++j) {
+        gather[j] = source_at<kForm>(operands, j);
+        scatter[j] = target_at<kForm>(operands, j);
+      }
+      return replay_chunks<Item, true>({o.target, o.source, gather.data(), scatter.data(), nullptr},
+                                       replay, share);
+    }
+  }
+  replay_chunks<Item, false>(o, replay, share);
+}
+
+template <class Item>
+constexpr Loops loops_of() {
+  if constexpr (!Item::kExists) {
+    return {};
+  } else if constexpr (Item::kReplays) {
+    return {along_list<Item>, along_repeats<Item>};
+  } else {
+    return {along_list<Item>};
+  }
+}
+
+template <template <Form, int> class Item, std::size_t... Cell>
+constexpr LoopTable table_of(std::index_sequence<Cell...> /*cells*/) {
+  constexpr std::size_t kRow = kVecs.size();
+  LoopTable table;
+  ((table[Cell / kRow][Cell % kRow] = loops_of<Item<kForms[Cell / kRow], kVecs[Cell % kRow]>>()),
+   ...);
+  return table;
+}
+
+template <template <Form, int> class Item>
+inline constexpr LoopTable kTable =
+    table_of<Item>(std::make_index_sequence<kForms.size() * kVecs.size()>());
+
+/// What a work item declares, unless it says otherwise.
+template <Form F, int Vec>
+struct ItemTraits {
+  static constexpr Form kForm = F;
+  static constexpr int kVec = Vec;
+  static constexpr bool kExists = true;
+  static constexpr bool kReplays = true;
+  static constexpr bool kStreams = false;
+  static constexpr bool kHoldsList = false;
+};

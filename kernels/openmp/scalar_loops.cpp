@@ -1,0 +1,73 @@
+#include "kernels/openmp/loops.hpp"
+
+namespace spatter {
+namespace {
+
+#include "kernels/openmp/loops_inl.hpp"
+
+// Entries past a list's end are not indices, so the address is formed without pointer arithmetic.
+template <int ForWriting>
+SPATTER_INLINE void prefetch(const double* base, Index index, Index further) {
+  const auto address = reinterpret_cast<std::uintptr_t>(base) +
+                       8 * static_cast<std::uintptr_t>(further) +
+                       8 * static_cast<std::uintptr_t>(index);
+  __builtin_prefetch(reinterpret_cast<const void*>(address),
+                     ForWriting);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// Scalar loads, unrolled. Neighbours in a dense target are stored as a pair.
+template <Form F, int Vec, bool Streams, bool Prefetches>
+struct Scalar : ItemTraits<F, Vec> {
+  static constexpr bool kStreams = Streams;
+  static constexpr bool kHoldsList = true;
+  static constexpr bool kFetchesTarget = F.scatters && !Streams;
+  static constexpr bool kExists = (!Streams || (kCanStream && F.operation == Operation::kAssign)) &&
+                                  (!Prefetches || (!F.nested && (F.gathers || kFetchesTarget)));
+  static constexpr int kUnrolled = std::min(Vec, 16);
+  using Pair [[gnu::vector_size(16), gnu::aligned(8)]] = double;
+
+  SPATTER_INLINE static void move(const Operands& o, Index j, const Lookahead& ahead) {
+#pragma GCC unroll 1
+    for (int done = 0; done < Vec; done += kUnrolled) move_unrolled(o, j + done, ahead);
+  }
+
+  SPATTER_INLINE static void move_unrolled(const Operands& o, Index j, const Lookahead& ahead) {
+    if constexpr (Prefetches) {
+#pragma GCC unroll 16
+      for (int k = 0; k < kUnrolled; ++k) {
+        if constexpr (F.gathers)
+          prefetch<0>(o.source, o.gather[j + k + ahead.entries], ahead.source);
+        if constexpr (kFetchesTarget)
+          prefetch<1>(o.target, o.scatter[j + k + ahead.entries], ahead.target);
+      }
+    }
+    if constexpr (Vec > 1 && !F.scatters && !Streams) {
+#pragma GCC unroll 8
+      for (int k = 0; k < kUnrolled; k += 2) {
+        *reinterpret_cast<Pair*>(o.target + j + k) =
+            Pair{o.source[source_at<F>(o, j + k)], o.source[source_at<F>(o, j + k + 1)]};
+      }
+    } else {
+#pragma GCC unroll 16
+      for (int k = 0; k < kUnrolled; ++k) move_one<F, Streams>(o, j + k);
+    }
+  }
+};
+
+template <Form F, int Vec>
+using Cached = Scalar<F, Vec, false, false>;
+template <Form F, int Vec>
+using Prefetching = Scalar<F, Vec, false, true>;
+template <Form F, int Vec>
+using Streaming = Scalar<F, Vec, true, false>;
+template <Form F, int Vec>
+using StreamingPrefetching = Scalar<F, Vec, true, true>;
+
+}  // namespace
+
+const LoopTable& scalar_loops() { return kTable<Cached>; }
+const LoopTable& prefetch_loops() { return kTable<Prefetching>; }
+const LoopTable& stream_loops() { return kTable<Streaming>; }
+const LoopTable& stream_prefetch_loops() { return kTable<StreamingPrefetching>; }
+
+}  // namespace spatter

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "patterns/index_list.hpp"
+#include "platform/affinity.hpp"
+#include "platform/topology.hpp"
+
+namespace spatter {
+
+/// The OpenMP threads of one workload. Unless the user has set OpenMP's own variables, each is
+/// pinned while the team lives.
+class Team {
+ public:
+  Team(const Topology& topology, int threads);
+
+  /// OMP_NUM_THREADS if it is set, else one for each allowed core.
+  static int default_size(const Topology& topology);
+  /// The variable that binds threads, such as "OMP_PLACES=cores"; empty if the user set none.
+  static std::string users_binding();
+
+  int size() const { return static_cast<int>(cpus_.size()); }
+  const std::vector<int>& cpus() const { return cpus_; }
+
+  /// Runs `work(thread)` on every thread. Returns the seconds from the first thread's start to the
+  /// last one's end, which leave out waking the threads.
+  double run(const std::function<void(int)>& work) const;
+
+  /// Gives each thread its equal part of [begin, end), as a static schedule does.
+  void split(Index begin, Index end, const std::function<void(Index, Index)>& work) const;
+
+ private:
+  std::vector<int> cpus_;
+  bool pins_;
+  ScopedAffinity restore_{thread_cpus()};
+};
+
+}  // namespace spatter
