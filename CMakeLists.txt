@@ -12,6 +12,7 @@ option(SPATTER_FUZZ "Build the libFuzzer targets (needs clang and SPATTER_SANITI
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
+include(cmake/Optional.cmake)
 
 find_package(CLI11 2 REQUIRED)
 find_package(fmt REQUIRED)
@@ -19,6 +20,9 @@ find_package(nlohmann_json 3.10 REQUIRED)
 
 add_subdirectory(platform)
 add_subdirectory(patterns)
+add_subdirectory(allocators)
+add_subdirectory(kernels)
+add_subdirectory(benchmarks)
 
 if(SPATTER_TESTS)
   enable_testing()

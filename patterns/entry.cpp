@@ -19,6 +19,7 @@ struct DeckKey {
 
 constexpr auto kKeys = std::to_array<DeckKey>({
     {"aggregate", ""},
+    {"atomic-thread-fence", ""},
     {"atomic-writes", "atomic"},
     {"backend", ""},
     {"boundary", ""},
@@ -39,10 +40,10 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"random", ""},
     {"runs", "nruns"},
     {"seed", ""},
+    {"strong-scale", ""},
     {"validate", ""},
     {"vector-len", ""},
     {"wrap", ""},
-    {"atomic-thread-fence", "", false},
     {"cl-device", "", false},
     {"cl-platform", "", false},
     {"hilbert", "", false},
@@ -54,7 +55,6 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"roblock", "", false},
     {"shared-memory", "shared-mem", false},
     {"stride", "", false},
-    {"strong-scale", "", false},
 });
 
 bool means_off(std::string_view text) {

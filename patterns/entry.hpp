@@ -21,6 +21,10 @@ class Entry {
   static std::string_view canonical(std::string_view key);
 
   void set(std::string_view key, Value value);
+  /// The same, in place of any earlier value.
+  void replace(std::string_view key, Value value) {
+    values_.insert_or_assign(canonical(key), std::move(value));
+  }
   /// Takes every key of `other`, in place of its own.
   void override_with(const Entry& other);
 

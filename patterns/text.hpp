@@ -18,6 +18,9 @@ std::string printable(std::string_view text);
 /// A user's text for a message: printable, cut to a sensible length, in quotes.
 std::string in_quotes(std::string_view text);
 
+/// `text` as one word of a shell command, quoted if it must be.
+std::string shell_word(std::string_view text);
+
 /// The candidate that the fewest edits turn `word` into.
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 

@@ -16,6 +16,7 @@ void Host::share_with(const Ranks& ranks) {
     if (rank == ranks.rank()) index = shares;
     if (masks[rank] == masks[ranks.rank()]) ++shares;
   }
+  ranks_sharing_core = (shares + topology.cores() - 1) / topology.cores();
   topology.keep_share(index, shares);
 }
 

@@ -14,6 +14,7 @@ struct Host {
   std::optional<int> numa_node;  ///< where threads and memory are bound, if anywhere
   int rank_on_node = 0;
   int ranks_on_node = 1;
+  int ranks_sharing_core = 1;
 
   MemoryLimit memory() const;
 

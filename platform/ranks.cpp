@@ -37,6 +37,8 @@ std::string host_name() {
 
 }  // namespace
 
+bool Ranks::under_launcher() { return launched_ranks() != 0; }
+
 int Ranks::rank_on_node() const {
   return static_cast<int>(std::ranges::find(neighbours_, rank_) - neighbours_.begin());
 }

@@ -15,6 +15,9 @@ class Ranks {
   Ranks& operator=(const Ranks&) = delete;
   ~Ranks();
 
+  /// Whether a launcher started this process, even as the only rank.
+  static bool under_launcher();
+
   int size() const { return static_cast<int>(hosts_.size()); }
   int rank() const { return rank_; }
   bool is_root() const { return rank_ == 0; }

@@ -138,6 +138,13 @@ std::int64_t Topology::cache_bytes(const std::vector<int>& cpus) const {
   return total;
 }
 
+std::int64_t Topology::machine_cache_bytes() const {
+  std::vector<int> all;
+  for (hwloc_obj_t unit : objects(handle_.get(), HWLOC_OBJ_PU))
+    all.push_back(static_cast<int>(unit->os_index));
+  return cache_bytes(all);
+}
+
 std::int64_t Topology::line_bytes() const {
   const auto caches = caches_of(handle_.get(), cores_[0][0]);
   return caches.empty() || caches[0]->attr->cache.linesize == 0 ? 64

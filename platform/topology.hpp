@@ -35,6 +35,8 @@ class Topology {
   std::string cpu_model() const;
   /// The sum of the last-level caches over `cpus`; 0 if the OS does not say.
   std::int64_t cache_bytes(const std::vector<int>& cpus) const;
+  /// The same over the whole machine.
+  std::int64_t machine_cache_bytes() const;
   std::int64_t line_bytes() const;
 
  private:

@@ -1,0 +1,39 @@
+find_package(benchmark 1.7 REQUIRED)
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" compiler_flags)
+set(fit_to_measure false)
+if(compiler_flags MATCHES "-O(2|3|fast)" AND NOT compiler_flags MATCHES "-fsanitize"
+   AND NOT SPATTER_SANITIZE)
+  set(fit_to_measure true)
+endif()
+configure_file(build_info.hpp.in build_info.hpp @ONLY)
+
+spatter_library(spatter_benchmarks
+  cases/case.cpp cases/expand.cpp cases/export.cpp cases/filter.cpp cases/sweeps.cpp
+  cases/user_patterns.cpp
+  measure/agreement.cpp measure/baselines.cpp measure/console.cpp measure/energy_source.cpp
+  measure/experiment.cpp measure/laboratory.cpp measure/measurement.cpp measure/planning.cpp
+  measure/station.cpp measure/statistics.cpp measure/stream_file.cpp measure/tuner.cpp
+  programs/bench.cpp programs/bench_options.cpp programs/program.cpp programs/spatter_options.cpp
+  programs/spatter_tables.cpp
+  report/library_flags.cpp report/library_run.cpp report/report.cpp report/result_file.cpp
+  report/table.cpp)
+target_include_directories(spatter_benchmarks PUBLIC ${PROJECT_BINARY_DIR})
+target_link_libraries(spatter_benchmarks PUBLIC spatter_kernels
+  PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Nothing here is timed, and it compiles in half the time.
+target_compile_options(spatter_benchmarks PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# 1.7 refuses a unit on --benchmark_min_time, and later versions warn without one.
+if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
+  set(suffix s)
+endif()
+set_source_files_properties(report/library_run.cpp PROPERTIES
+  COMPILE_DEFINITIONS "SPATTER_SECONDS_SUFFIX=\"${suffix}\"")
+
+spatter_program(spatter_bench programs/bench_main.cpp)
+spatter_program(spatter programs/spatter_main.cpp)
+foreach(program spatter_bench spatter)
+  target_link_libraries(${program} PRIVATE spatter_benchmarks spatter_cuda_runtime)
+endforeach()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "benchmarks/measure/experiment.hpp"
+#include "platform/energy.hpp"
+
+namespace spatter {
+
+enum class EnergyMode { kAuto, kMeasured, kTdp, kOff };
+
+struct Power {
+  double watts;  ///< of all ranks' devices
+  /// The rate at which passes ran while that was measured; nothing for a nominal figure.
+  std::optional<double> passes_per_second = {};
+};
+
+/// Where one device's watts come from. Every rank makes the same calls.
+class EnergySource {
+ public:
+  /// Throws InputError if `mode` cannot be met.
+  EnergySource(EnergyMode mode, std::optional<double> tdp, const Device& device,
+               const Ranks& ranks);
+
+  /// Such as "RAPL (package-0)", "--tdp 105 W" or "none".
+  const std::string& name() const { return name_; }
+  /// Why there is no figure, if one was wanted.
+  const std::string& lack() const { return lack_; }
+
+  bool was_given_up() const { return !is_metered_ && !nominal_watts_ && name_ != "none"; }
+
+  /// With a meter, runs the experiment's kernel for about a second. A meter that fails or stands
+  /// still is given up, and lack() says so.
+  std::optional<Power> power(Experiment& experiment, double pass_seconds);
+
+ private:
+  bool use_meter(const Device& device);
+  bool use_power_limit(const Device& device);
+
+  const Ranks& ranks_;
+  bool reads_ = false;  // one rank reads for all that share a node or a card
+  std::optional<Meter> meter_;
+  bool is_metered_ = false;
+  std::optional<double> nominal_watts_;
+  std::string name_ = "none";
+  std::string lack_;
+};
+
+/// The same text for devices that are the same hardware on one node.
+std::string hardware_of(const Device& device);
+
+}  // namespace spatter

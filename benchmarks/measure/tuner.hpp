@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "kernels/backend.hpp"
+
+namespace spatter {
+
+/// What a trial needs of the thing that it tunes.
+struct Trial {
+  /// Throws Skip if a tuning cannot run.
+  std::function<void(const Tuning&)> require;
+  /// Seconds for one sample.
+  std::function<double(const Tuning&)> sample;
+};
+
+/// Picks the variant, then `vec`, then `block`, each by a race in which the candidates take turns
+/// and the slow ones drop out. Its decisions depend on the samples alone, so ranks that share the
+/// samples agree. Throws Skip if nothing can run.
+Tuning tune(const Choices& choices, const Trial& trial);
+
+}  // namespace spatter

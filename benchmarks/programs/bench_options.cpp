@@ -1,0 +1,284 @@
+#include "benchmarks/programs/bench_options.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "benchmarks/build_info.hpp"
+#include "patterns/entry_pattern.hpp"
+#include "patterns/input_error.hpp"
+#include "patterns/number.hpp"
+#include "patterns/text.hpp"
+
+namespace spatter {
+namespace {
+
+using Text = const std::string&;
+
+constexpr std::string_view kExamples = R"(
+Lists take commas. Sizes may be typed 4194304, 4Mi, 2^22 or 1e6.
+
+Examples:
+  spatter_bench --sweep=quick
+  spatter_bench --benchmark_filter=Gather/CUDA --benchmark_out=r.json
+  spatter_bench --kernel=scatter --elements=16Mi --stride=1,8 --rand=0,100 --tdp=OpenMP:105
+  spatter_bench --pattern=UNIFORM:8:4:NR --count=1e6
+  spatter_bench --deck=app.json --matrix=A.mtx --backend=openmp
+  mpirun -n 64 spatter_bench --deck=app.json --scaling=strong
+
+Exit codes: 0 done, 1 a case or the output failed, 2 bad input or nothing to measure, 130 Ctrl-C.)";
+
+template <class Value>
+Value one_of(std::string_view text,
+             std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, value] : choices) {
+    if (name == lower_case(text)) return value;
+    names.push_back(name);
+  }
+  throw InputError(fmt::format("{} is none of {}", in_quotes(text), fmt::join(names, ", ")));
+}
+
+abc::geometry parse_geometry(Text text) {
+  if (lower_case(text) == "sx-aurora") return abc::geometry::sx_aurora();
+  const auto fields = split(text, 'x');
+  if (fields.size() != 2)
+    throw InputError(in_quotes(text) + " is neither BANKSxBYTES, such as 64x64, nor sx-aurora");
+  const Index cell = parse_integer(fields[1], 64, 1 << 20);  // vector loads need whole lines
+  if ((cell & (cell - 1)) != 0)
+    throw InputError(fmt::format("a cell of {} bytes is not a power of two", cell));
+  return {static_cast<std::size_t>(parse_integer(fields[0], 1, (1 << 30) / cell)),
+          static_cast<std::size_t>(cell)};
+}
+
+ByteRange parse_range(Text text) {
+  if (lower_case(text) == "all" || lower_case(text) == "whole") return {};
+  const auto fields = split(text, text.find(':') != std::string::npos ? ':' : '-');
+  if (fields.size() != 2)
+    throw InputError(in_quotes(text) + " is neither 'all' nor BEGIN:END in bytes");
+  const Index begin = parse_integer(fields[0], 0, INT64_MAX - 1);
+  return {begin, parse_integer(fields[1], begin + 1)};
+}
+
+class Parser {
+ public:
+  Parser(BenchOptions& options, std::span<const BackendKind> backends)
+      : o_(options), r_(options.request), backends_(backends) {
+    app_.set_version_flag("--version", fmt::format("spatter_bench {}", kVersion));
+    app_.footer(LibraryFlags::help() + std::string(kExamples));
+    app_.get_formatter()->column_width(44);
+    app_.allow_extras();
+    add_sweep_flags();
+    add_pattern_flags();
+    add_run_flags();
+    add_device_flags();
+  }
+
+  void parse(std::vector<std::string> arguments) {
+    for (const std::string& argument : arguments) {
+      // CLI11 would take the next argument for the value.
+      if (argument.starts_with("--") && argument.find('=') == argument.size() - 1) {
+        throw InputError(in_quotes(argument) + " needs a value");
+      }
+    }
+    std::ranges::reverse(arguments);
+    try {
+      app_.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+      o_.answer = app_.help();
+    } catch (const CLI::CallForVersion&) {
+      o_.answer = app_.version() + '\n';
+    } catch (const CLI::ParseError& error) {
+      throw InputError(error.what());
+    }
+    if (!o_.answer && app_.remaining_size() > 0) refuse(app_.remaining().front());
+  }
+
+ private:
+  [[noreturn]] void refuse(Text argument) const {
+    if (!argument.starts_with('-'))
+      throw InputError(fmt::format("unexpected argument {}; a file goes after --deck or --matrix",
+                                   in_quotes(argument)));
+    const std::string name = argument.substr(0, argument.find('='));
+    throw InputError(fmt::format("unknown flag {}; the nearest is {}", in_quotes(name),
+                                 nearest(name, {names_.begin(), names_.end()})));
+  }
+
+  // `set` is called for each time that the flag is given.
+  CLI::Option* add(const std::string& names, const char* value, const char* help,
+                   std::function<void(Text)> set) {
+    const std::string name(split(names, ',').front());
+    names_.push_back(name);
+    const auto each = [name, set = std::move(set)](const CLI::results_t& values) {
+      for (const std::string& text : values) at_place(name, [&] { set(text); });
+      return true;
+    };
+    return app_.add_option(names, each, help)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->option_text(value)
+        ->group(group_);
+  }
+
+  // A flag that may stand without its value.
+  void add_switch(const std::string& name, const char* value, const char* help,
+                  const std::string& implied, std::function<void(Text)> set) {
+    const auto with_default = [=, set = std::move(set)](Text text) {
+      set(text.empty() || text == "true" ? implied : text);
+    };
+    add(name, value, help, with_default)->expected(0, 1);
+  }
+
+  template <class Value, class Parse>
+  void add_list(const std::string& names, const char* value, const char* help,
+                std::vector<Value>& list, Parse convert) {
+    add(names, value, help, [&list, convert](Text text) {
+      for (const std::string_view item : split(text, ',')) list.push_back(convert(item));
+    });
+  }
+
+  void add_numbers(const std::string& names, const char* help, std::vector<Index>& list,
+                   Index least, Index most = INT64_MAX) {
+    add_list(names, "N,...", help, list,
+             [=](std::string_view item) { return parse_integer(item, least, most); });
+  }
+
+  void add_sweep_flags() {
+    group_ = "What to measure (any axis replaces the sweep by the product of the axes)";
+    add("--sweep", "quick|standard|paper", "The set of cases (standard)",
+        [&](Text t) { r_.sweep = t; });
+    add_list("--kernel,--kernel-name", "NAME,...",
+             "Only these kernels; for a deck, in place of its own", r_.kernels,
+             [](std::string_view item) { return &find_kernel(item); });
+    add_numbers("--elements", "Elements moved in a pass (4194304)", r_.elements, 1);
+    add_numbers("--stride", "Distance between indices (1)", r_.strides, 1);
+    add_numbers("--rand", "Percent of the indices that are shuffled (0)", r_.rands, 0, 100);
+    add_list("--vec", "N,...", "Elements a work item moves: 1, 2, 4 ... 64 (0: tuned)", r_.vecs,
+             [](std::string_view item) { return checked_vec(parse_integer(item)); });
+    add_numbers("--block", "Work items in a block, group or chunk (0: tuned)", r_.blocks, 0,
+                kLargestBlock);
+    add_numbers("--arrays", "VectorAdd: arrays in the loop", r_.arrays, 2, kMostFieldArrays);
+    add_numbers("--offset", "VectorAdd: scan these distances d between arrays", r_.offsets, 0,
+                1 << 30);
+    add_numbers("--grid", "The CFD kernels: edge of the grid", r_.grids, kLeastGridEdge, 1 << 18);
+  }
+
+  void add_key(const char* key, const char* value, const char* help) {
+    add(fmt::format("--{}", key), value, help,
+        [this, key](Text t) { r_.overrides.replace(key, t); });
+  }
+
+  void add_pattern_flags() {
+    group_ = "Your own patterns (a deck's keys are flags, which override them)";
+    add("--deck", "FILE", "A Spatter deck, or a list of indices (.sbin, .npy, text)",
+        [&](Text t) { r_.decks.emplace_back(t); });
+    add("--pattern", "SPEC", "0,4,8 or UNIFORM:8:4, MS1:8:4:32, LAPLACIAN:2:1:100, XKP:64",
+        [&](Text t) { r_.patterns.push_back(t); });
+    add("--matrix", "FILE", "Matrix Market: the accesses of y = Ax and of its transpose",
+        [&](Text t) { r_.matrices.emplace_back(t); });
+    add_key("pattern-gather", "SPEC", "The source side of GS, or GatherMulti's inner list");
+    add_key("pattern-scatter", "SPEC", "The target side of GS, or ScatterMulti's inner list");
+    add_key("count", "N", "Repeats of the list (1024)");
+    add_key("delta", "N,...", "Shift from one repeat to the next (8); a list is cyclic");
+    add_key("delta-gather", "N,...", "The same for the source side of GS");
+    add_key("delta-scatter", "N,...", "The same for the target side of GS");
+    add_key("wrap", "N", "Lists' worth of the dense side (1)");
+    add_key("pattern-size", "N", "Keep the first N indices");
+    add_key("boundary", "N", "Take the indices modulo N");
+    add_key("name", "TEXT", "A note for each row's label");
+    add_switch("--compress", " ", "Renumber 4 KiB pages in order of first use", "1",
+               [&](Text t) { r_.overrides.replace("compress", t); });
+    add_switch("--atomic-writes", " ", "Run Scatter as ScatterAtomic", "1",
+               [&](Text t) { r_.overrides.replace("atomic-writes", t); });
+    add_switch("--random", "[=SEED]", "Give each repeat a random base",
+               std::to_string(kDefaultSeed), [&](Text t) { r_.overrides.replace("random", t); });
+    add("--export-deck", "FILE", "Write the selected patterns as a Spatter 2 deck, and run nothing",
+        [&](Text t) { o_.export_deck = t; });
+  }
+
+  void add_run_flags() {
+    group_ = "How to run";
+    add_list("--impl", "NAME,...",
+             "tuned (default), plain (the paper's loop) or a backend's variant", r_.impls,
+             lower_case);
+    add_list("--allocator", "NAME,...", "default, padded or offset (all)", r_.allocators,
+             [](std::string_view item) {
+               return one_of<const Allocator*>(item, {{"default", &kDefaultAllocator},
+                                                      {"padded", &kPaddedAllocator},
+                                                      {"offset", &kOffsetAllocator}});
+             });
+    add("--bank-geometry", "BANKSxBYTES",
+        "What padded spreads arrays over (the L1's sets), or sx-aurora",
+        [&](Text t) { r_.banks = parse_geometry(t); });
+    add_list("--pages", "huge|base", "Pages to ask for (huge)", r_.pages,
+             [](std::string_view item) {
+               return one_of<Pages>(item, {{"huge", Pages::kHuge}, {"base", Pages::kBase}});
+             });
+    add_numbers("--threads,--omp-threads", "OpenMP threads (one for each allowed core)", r_.threads,
+                1, kMostThreads);
+    add("--numa-node", "N", "Bind threads and memory to one node",
+        [&](Text t) { o_.numa_node = parse_integer(t, 0, 1 << 20); });
+    add("--worksets", "N", "Copies of the buffers to rotate through",
+        [&](Text t) { r_.worksets = parse_integer(t, 1, 1 << 16); });
+    add("--runs,--nruns", "N", "Least number of passes (10)",
+        [&](Text t) { r_.runs = parse_integer(t, 1, kMostRuns); });
+    add("--seed", "N", "Seed of the shuffle (1)", [&](Text t) { r_.seed = parse_integer(t, 0); });
+    add("--scaling", "weak|strong", "Under MPI: each rank has the whole pattern, or a slice",
+        [&](Text t) {
+          r_.strong_scaling = one_of<bool>(t, {{"weak", false}, {"strong", true}});
+        });
+    add_switch("--l2-persist", "[=BEGIN:END]",
+               "CUDA: keep the source, or these bytes of it, in the L2", "all",
+               [&](Text t) { r_.persist = parse_range(t); });
+  }
+
+  void add_per_backend(PerBackend& target, const char* value, const char* help) {
+    add(target.flag, value, help, [this, &target](Text t) {
+      PerBackend more = PerBackend::parse(target.flag, t, backends_);
+      more.named.merge(target.named);
+      if (!more.bare) more.bare = target.bare;
+      target = more;
+    });
+  }
+
+  void add_device_flags() {
+    group_ =
+        "Devices (--device, --stream and --tdp take a value for each backend: "
+        "--tdp=OpenMP:105,CUDA:300)";
+    add("--backend", "NAME", "Only openmp, opencl, cuda, or serial (one thread)", [&](Text t) {
+      r_.backend = backend_named(t);
+      if (lower_case(t) == "serial") r_.threads = {1};
+    });
+    names_.emplace_back("--list-devices");
+    app_.add_flag("--list-devices", o_.lists_devices, "Print each backend's devices")
+        ->group(group_);
+    add_per_backend(o_.stations.device, "NUMBER|NAME", "By number, or by part of its name");
+    add_per_backend(o_.stations.stream, "MB/s|FILE",
+                    "Your own baseline, or the output of STREAM or BabelStream");
+    add_per_backend(o_.stations.tdp, "WATTS", "Nominal power of a node's CPUs, or of a card");
+    add("--energy", "auto|measured|tdp|off", "Where bytes per joule come from (auto)", [&](Text t) {
+      using enum EnergyMode;
+      o_.stations.energy = one_of<EnergyMode>(
+          t, {{"auto", kAuto}, {"measured", kMeasured}, {"tdp", kTdp}, {"off", kOff}});
+    });
+  }
+
+  CLI::App app_{"Measures gather, scatter and bank conflicts on OpenMP, OpenCL and CUDA.",
+                "spatter_bench"};
+  BenchOptions& o_;
+  Request& r_;
+  std::span<const BackendKind> backends_;
+  std::string group_;
+  std::vector<std::string> names_ = {"--help", "--version"};
+};
+
+}  // namespace
+
+BenchOptions parse_bench_options(std::vector<std::string> arguments,
+                                 std::span<const BackendKind> backends) {
+  BenchOptions options;
+  options.library = LibraryFlags::take_from(arguments);
+  Parser(options, backends).parse(std::move(arguments));
+  return options;
+}
+
+}  // namespace spatter

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "benchmarks/cases/request.hpp"
+#include "benchmarks/measure/station.hpp"
+#include "benchmarks/report/library_flags.hpp"
+
+namespace spatter {
+
+struct BenchOptions {
+  Request request;
+  StationFlags stations;
+  LibraryFlags library;
+  std::optional<int> numa_node;
+  std::optional<std::filesystem::path> export_deck;
+  bool lists_devices = false;
+  std::optional<std::string> answer;  ///< to --help or --version: print it, and do no more
+};
+
+/// `arguments` is without the program's name. Throws InputError.
+BenchOptions parse_bench_options(std::vector<std::string> arguments,
+                                 std::span<const BackendKind> backends);
+
+}  // namespace spatter

@@ -1,0 +1,128 @@
+#include "benchmarks/programs/spatter_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "benchmarks/build_info.hpp"
+#include "benchmarks/measure/statistics.hpp"
+#include "patterns/entry_pattern.hpp"
+#include "patterns/text.hpp"
+
+namespace spatter {
+namespace {
+
+std::string upper_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::toupper(c));
+  return result;
+}
+
+// A cell is never run together with the next, however long it is.
+template <class... Cells>
+std::string cells(std::size_t width, const Cells&... values) {
+  return (fmt::format("{:<{}} ", values, width - 1) + ...);
+}
+
+std::string six_digits(double value) { return fmt::format("{:g}", value); }
+
+std::string deltas_of(const std::optional<Side>& side, bool applies) {
+  if (!side || !applies) return std::to_string(kDefaultDelta);
+  return side->deltas.size() == 1 ? std::to_string(side->deltas[0])
+                                  : fmt::format("[{}]", fmt::join(side->deltas, ", "));
+}
+
+std::string configuration(std::size_t id, const Case& c, int threads) {
+  const Pattern& pattern = c.user->pattern;
+  const bool two_sided = pattern.gather && pattern.scatter;
+  const std::optional<Side>& only = pattern.gather ? pattern.gather : pattern.scatter;
+  const auto own_list = [&](const std::optional<Side>& side) {
+    return !side ? IndexList() : two_sided ? side->indices : side->inner;
+  };
+  const auto listed = [](const IndexList& list) {
+    return fmt::format("[{}]", fmt::join(list.values(), ", "));
+  };
+  std::string title;
+  for (const char letter : c.user->title)
+    title += fmt::format("{}{}", letter == '\'' || letter == '\\' ? "\\" : "", letter);
+  const std::string kernel =
+      c.kernel->sides.nested ? std::string(c.kernel->deck_name) : lower_case(c.kernel->name);
+  return fmt::format(
+      "{{'id': {}, {}'kernel': '{}', 'pattern': {}, 'pattern-gather': {}, 'pattern-scatter': {}, "
+      "'delta': {}, "
+      "'delta-gather': {}, 'delta-scatter': {}, 'count': {}, {}'wrap': {}, 'threads': {}}}",
+      id, title.empty() ? "" : fmt::format("'name': '{}', ", title), kernel,
+      listed(only && !two_sided ? only->indices : IndexList()), listed(own_list(pattern.gather)),
+      listed(own_list(pattern.scatter)), deltas_of(only, !two_sided),
+      deltas_of(pattern.gather, two_sided), deltas_of(pattern.scatter, two_sided), pattern.count,
+      only && only->seed ? fmt::format("'seed': {}, ", *only->seed) : "", pattern.wrap, threads);
+}
+
+}  // namespace
+
+std::string spatter_preamble(std::string_view backend, const Device& device, bool aggregates) {
+  return fmt::format(
+      "\nRunning Spatter (spatter_bench) version {}\nCompiler: {}\nBackend: {}\nAggregate Results? "
+      "{}\nDevice Name: {}\n\n",
+      kVersion, kCompiler, backend, aggregates ? "YES" : "NO", printable(device.name));
+}
+
+std::string spatter_configurations(const std::vector<Case>& cases, int default_threads) {
+  std::vector<std::string> lines;
+  lines.reserve(cases.size());
+  for (const Case& c : cases)
+    lines.push_back(
+        configuration(lines.size(), c, c.threads > 0 ? c.threads : std::max(default_threads, 1)));
+  return fmt::format("Run Configurations\n[ {} ]\n\n", fmt::join(lines, ",\n  "));
+}
+
+std::string spatter_heading(bool under_mpi) {
+  if (!under_mpi) return cells(15, "config", "bytes", "time(s)", "bw(MB/s)") + '\n';
+  return cells(15, "config") +
+         cells(30, "average bytes per rank", "total bytes", "average time per rank(s)",
+               "average bw per rank(MB/s)", "total bw(MB/s)") +
+         '\n';
+}
+
+std::string spatter_row(std::size_t config, const Measurement& m, bool under_mpi) {
+  const auto bytes = static_cast<Index>(m.bytes_moved());
+  const double megabytes = mean(m.rank_bytes_per_second()) / 1e6;
+  const std::string seconds = six_digits(mean(m.timings.rank_seconds));
+  if (!under_mpi) return cells(15, config, bytes, seconds, six_digits(megabytes)) + '\n';
+  return cells(15, config) +
+         cells(30, six_digits(mean(m.rank_bytes)), bytes, seconds, six_digits(megabytes),
+               six_digits(megabytes * static_cast<double>(m.rank_bytes.size()))) +
+         '\n';
+}
+
+std::string spatter_aggregate(const std::vector<double>& rates) {
+  const auto at = [&](double fraction) { return six_digits(quantile(rates, fraction)); };
+  return fmt::format("\n{}\n{}\n{}\n{}\n", cells(13, "Min", "25%", "Med", "75%", "Max"),
+                     cells(13, at(0), at(0.25), at(0.5), at(0.75), at(1)), "H.Mean",
+                     six_digits(harmonic_mean(rates)));
+}
+
+std::string paper_heading() {
+  return "backend kernel op time source_size target_size idx_size worksets bytes_moved "
+         "usable_bandwidth "
+         "omp_threads vector_len block_dim shmem\n";
+}
+
+std::string paper_rows(const Case& c, const Measurement& m) {
+  constexpr double kMiB = 1 << 20;
+  const Sides sides = c.kernel->sides;
+  const Index dense = 8 * c.n;
+  std::string rows;
+  for (const double seconds : m.timings.seconds) {
+    rows +=
+        fmt::format("{} {} {} {:.9f} {} {} {} {} {:.0f} {:.6f} {} {} {} 0\n", upper_case(c.backend),
+                    sides.gathers ? (sides.scatters ? "SG" : "GATHER") : "SCATTER",
+                    c.kernel->operation == Operation::kAdd ? "ACCUM" : "COPY", seconds,
+                    dense * (sides.gathers ? c.stride : 1), dense * (sides.scatters ? c.stride : 1),
+                    dense, m.worksets, m.bytes_moved(), m.bytes_moved() / seconds / kMiB, m.threads,
+                    std::max(m.tuning.vec, 1), std::max<Index>(m.tuning.block, 1));
+  }
+  return rows;
+}
+
+}  // namespace spatter
