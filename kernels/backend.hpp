@@ -32,6 +32,7 @@ struct Choices {
   std::vector<std::string> variants;
   std::vector<int> vecs;
   std::vector<Index> blocks;
+  std::vector<int> streams = {1};
 };
 
 /// The buffers of one job, filled and ready to run.

@@ -39,6 +39,8 @@ struct Tuning {
   std::string variant;
   int vec = 0;
   Index block = 0;
+  int streams =
+      1;  ///< places in its chunk that a CPU thread works on by turns, for more misses in flight
 
   bool operator==(const Tuning&) const = default;
 };

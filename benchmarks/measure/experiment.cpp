@@ -18,6 +18,7 @@ namespace {
 constexpr double kShortestPass = 5e-6;
 constexpr double kBurstSeconds = 20e-6;
 constexpr double kLargestBurst = 4096;
+constexpr double kShortPass = 5e-3;
 
 // Ranks with different slices or devices may offer different choices; all race the first rank's.
 Choices first_ranks(const Choices& own, const Ranks& ranks) {
@@ -25,11 +26,13 @@ Choices first_ranks(const Choices& own, const Ranks& ranks) {
     return ranks.gather(fmt::format("{}", fmt::join(values, ","))).front();
   };
   const std::string variants = shared(own.variants);
-  Choices choices{{}, {}, parse_integers(shared(own.blocks))};
+  Choices choices{{}, {}, parse_integers(shared(own.blocks)), {}};
   for (const std::string_view variant : split(variants, ','))
     choices.variants.emplace_back(variant);
   for (const Index vec : parse_integers(shared(own.vecs)))
     choices.vecs.push_back(static_cast<int>(vec));
+  for (const Index streams : parse_integers(shared(own.streams), 1))
+    choices.streams.push_back(static_cast<int>(streams));
   return choices;
 }
 
@@ -59,12 +62,23 @@ Tuning Experiment::tune() {
   if (case_.impl != kTuned) choices.variants = {case_.impl};
   if (case_.vec > 0 || case_.impl == kPlain) choices.vecs = {case_.vec};
   if (case_.block > 0 || case_.impl == kPlain) choices.blocks = {case_.block};
+  if (!needs_trial(case_)) choices.streams = {1};
   Index burst = 0;
+  std::string settled;
   return spatter::tune(choices, {[&](const Tuning& tuning) { use(tuning); },
                                  [&](const Tuning& tuning) {
                                    tuning_ = tuning;
                                    if (burst == 0) burst = choose_burst();
-                                   return std::ranges::max(run(burst));
+                                   double seconds = std::ranges::max(run(burst));
+                                   // A short pass is helped or hurt by what another variant left in
+                                   // the cache.
+                                   if (std::exchange(settled, tuning.variant) != tuning.variant &&
+                                       seconds < kShortPass) {
+                                     if (plan_.job.worksets > 1)
+                                       run(std::max(plan_.job.worksets - 1, burst));
+                                     seconds = std::ranges::max(run(burst));
+                                   }
+                                   return seconds;
                                  }});
 }
 

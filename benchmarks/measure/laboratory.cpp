@@ -9,8 +9,9 @@ namespace spatter {
 namespace {
 
 std::string describe(const Tuning& tuning) {
-  return fmt::format("impl:{} vec:{} block:{}", tuning.variant, tuning.vec,
-                     tuning.block > 0 ? std::to_string(tuning.block) : "whole");
+  return fmt::format("impl:{} vec:{} block:{}{}", tuning.variant, tuning.vec,
+                     tuning.block > 0 ? std::to_string(tuning.block) : "whole",
+                     tuning.streams > 1 ? fmt::format(" streams:{}", tuning.streams) : "");
 }
 
 }  // namespace

@@ -11,8 +11,6 @@ namespace {
 constexpr int kLeastRounds = 2;
 constexpr int kMostRounds = 7;
 constexpr double kRaceSeconds = 0.12;
-// A short pass is flattered or hurt by the dirty lines that another variant left in the cache.
-constexpr double kShortSeconds = 0.005;
 // Earlier candidates are the safer ones, so a later one must win clearly.
 constexpr double kClearWin = 0.985;
 // Past this a pass is its own average, and a second round would cost more than it could gain.
@@ -30,14 +28,13 @@ Tuning race(std::vector<Runner> runners, const Trial& trial) {
   double spent = 0;
   for (int round = 0; round < kMostRounds && runners.size() > 1; ++round) {
     for (Runner& runner : runners) {
-      double seconds = trial.sample(runner.tuning);
-      spent += seconds;
-      if (seconds < kShortSeconds) spent += seconds = trial.sample(runner.tuning);
-      runner.samples.push_back(seconds);
+      runner.samples.push_back(trial.sample(runner.tuning));
+      spent += runner.samples.back();
     }
-    const double best = std::ranges::min_element(runners, {}, &Runner::score)->score();
-    const double margin = 1 + 0.3 / (round + 1);
-    std::erase_if(runners, [&](const Runner& runner) { return runner.score() > margin * best; });
+    const auto fastest = [](const Runner& runner) { return std::ranges::min(runner.samples); };
+    const double best = fastest(*std::ranges::min_element(runners, {}, fastest));
+    const double margin = 1 + 0.4 / (round + 1);
+    std::erase_if(runners, [&](const Runner& runner) { return fastest(runner) > margin * best; });
     if (best > kLongSeconds || (round + 1 >= kLeastRounds && spent > kRaceSeconds)) break;
   }
   const Runner* winner = &runners.front();
@@ -79,6 +76,7 @@ Tuning tune(const Choices& choices, const Trial& trial) {
   Tuning best = first_that_runs(choices, trial);
   best = improve(best, &Tuning::variant, choices.variants, trial);
   best = improve(best, &Tuning::vec, choices.vecs, trial);
+  best = improve(best, &Tuning::streams, choices.streams, trial);
   return improve(best, &Tuning::block, choices.blocks, trial);
 }
 

@@ -20,6 +20,7 @@ struct Share {
   Index chunk;
   Index step;
   Index end;
+  Index streams;
 };
 
 struct Replay {
@@ -49,5 +50,7 @@ const LoopTable& simd_stream_loops();
 
 /// How many elements ahead the prefetching variants look. Lists have Layout::kGuard spare entries.
 inline constexpr Index kPrefetchAhead = 64;
+/// How far ahead every variant but `plain` prefetches the arrays that it reads in order.
+inline constexpr Index kListPrefetchAhead = 320;
 
 }  // namespace spatter

@@ -45,6 +45,16 @@ SPATTER_INLINE void move_one(const Operands& o, Index j) {
   store<F, Streams>(o.target[target_at<F>(o, j)], o.source[source_at<F>(o, j)]);
 }
 
+// The element may lie outside the array, so its address is formed without pointer arithmetic.
+template <int ForWriting, class T>
+SPATTER_INLINE void prefetch(const T* base, Index index, Index further = 0) {
+  const auto address = reinterpret_cast<std::uintptr_t>(base) +
+                       sizeof(T) * static_cast<std::uintptr_t>(further) +
+                       sizeof(T) * static_cast<std::uintptr_t>(index);
+  __builtin_prefetch(reinterpret_cast<const void*>(address),
+                     ForWriting);  // NOLINT(performance-no-int-to-ptr)
+}
+
 // Without this a compiler may delete every repeat but the last, and the check could not tell.
 SPATTER_INLINE void keep_repeat() { asm volatile("" ::: "memory"); }
 
@@ -58,11 +68,38 @@ SPATTER_INLINE void move_range(const Operands& o, Index j, Index end, const Look
   }
 }
 
+// The hardware's prefetcher alone does not keep a core's share of memory busy.
+template <class Item>
+SPATTER_INLINE void prefetch_lists(const Operands& o, Index j) {
+  constexpr Form kForm = Item::kForm;
+  for (int line = 0; line < Item::kVec; line += 8) {
+    const Index at = j + line + kListPrefetchAhead;
+    if constexpr (kForm.nested) prefetch<0>(o.inner, at);
+    if constexpr (kForm.gathers && !kForm.nested) prefetch<0>(o.gather, at);
+    if constexpr (kForm.scatters && !kForm.nested) prefetch<0>(o.scatter, at);
+    if constexpr (!kForm.gathers) prefetch<0>(o.source, at);
+  }
+}
+
 template <class Item>
 void along_list(const Operands& operands, const Share& share) {
   const Operands o = operands;
-  const auto [first, chunk, step, end] = share;
-  for (Index j = first; j < end; j += step) move_range<Item>(o, j, std::min(end, j + chunk), {});
+  const auto [first, chunk, step, end, streams] = share;
+  for (Index begin = first; begin < end; begin += step) {
+    const Index stop = std::min(end, begin + chunk);
+    // Streams lie an odd number of half pages apart, so that they do not share cache sets.
+    const Index pages = (stop - begin) / streams / 512;
+    const Index part = Item::kPrefetchesLists && pages > 0 ? pages * 512 - 256 : 0;
+    if constexpr (Item::kPrefetchesLists) {
+      for (Index j = begin; j < begin + part; j += Item::kVec) {
+        for (Index at = j; at < begin + streams * part; at += part) {
+          prefetch_lists<Item>(o, at);
+          Item::move(o, at, {});
+        }
+      }
+    }
+    move_range<Item>(o, begin + streams * part, stop, {});
+  }
 }
 
 /// The start of one repeat after another, with no division.
@@ -179,4 +216,5 @@ struct ItemTraits {
   static constexpr bool kReplays = true;
   static constexpr bool kStreams = false;
   static constexpr bool kHoldsList = false;
+  static constexpr bool kPrefetchesLists = true;
 };

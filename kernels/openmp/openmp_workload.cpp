@@ -14,17 +14,17 @@ static_assert(kPrefetchAhead <= Layout::kGuard);
 struct Variant {
   std::string_view name;
   const LoopTable& (*loops)();
-  bool streams = false;
 };
 
+// Those that stream stand together, since a change of store costs a trial some passes to settle.
 constexpr auto kVariants = std::to_array<Variant>({
     {"scalar", scalar_loops},
-    {"stream", stream_loops, true},
-    {"simd-stream", simd_stream_loops, true},
     {"prefetch", prefetch_loops},
-    {"stream-prefetch", stream_prefetch_loops, true},
     {"simd", simd_loops},
     {"plain", plain_loops},
+    {"stream", stream_loops},
+    {"stream-prefetch", stream_prefetch_loops},
+    {"simd-stream", simd_stream_loops},
 });
 
 // Threads split the list where there are too few repeats to keep them evenly busy.
@@ -55,13 +55,11 @@ class OpenmpWorkload final : public SparseWorkload {
 
   Choices choices() const override {
     const Pattern& pattern = job().pattern;
-    Choices choices{{}, {8, 4, 16}, {0, 1024}};
-    const bool target_stays_cached = !pattern.scatter && pattern.slots() < pattern.count;
+    Choices choices{{}, {8, 4, 16}, {0, 4096}};
     for (const Variant& variant : kVariants) {
-      if (has(loops(variant.name, 1)) && !(variant.streams && target_stays_cached)) {
-        choices.variants.emplace_back(variant.name);
-      }
+      if (has(loops(variant.name, 1))) choices.variants.emplace_back(variant.name);
     }
+    if (by_list_) choices.streams = {1, 2};
     if (!by_list_)
       choices.vecs = pattern.length >= 16  ? std::vector{16, 8, 4}
                      : pattern.length >= 8 ? std::vector{8, 4}
@@ -70,6 +68,8 @@ class OpenmpWorkload final : public SparseWorkload {
   }
 
   void require(const Tuning& tuning) override {
+    if (tuning.streams > 1 && tuning.variant == "plain")
+      throw Skip("the plain loop has one stream");
     if (!has(loops(tuning.variant, tuning.vec))) {
       throw Skip(fmt::format(
           "the variant '{}' does not apply to this {}", tuning.variant,
@@ -84,7 +84,7 @@ class OpenmpWorkload final : public SparseWorkload {
     const Index pitch = by_list_ || pattern.scatter ? 0 : dense_pitch(pattern);
     return team_.run([&](int thread) {
       const Share share{thread * chunk, chunk, team_.size() * chunk,
-                        by_list_ ? pattern.length : pattern.count};
+                        by_list_ ? pattern.length : pattern.count, tuning.streams};
       if (share.first >= share.end) return;
       for (Index pass = 0, next = workset; pass < passes;
            ++pass, next = next + 1 == job().worksets ? 0 : next + 1) {

@@ -8,6 +8,7 @@ namespace {
 // The paper's loop: `omp simd` over the elements, and whatever the compiler makes of that.
 template <Form F, int Vec>
 struct Plain : ItemTraits<F, Vec> {
+  static constexpr bool kPrefetchesLists = false;
   SPATTER_INLINE static void move(const Operands& o, Index j, const Lookahead& /*ahead*/) {
     loop(o, j, j + Vec);
   }

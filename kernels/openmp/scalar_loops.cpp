@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "kernels/openmp/loops.hpp"
 
 namespace spatter {
@@ -5,26 +7,17 @@ namespace {
 
 #include "kernels/openmp/loops_inl.hpp"
 
-// Entries past a list's end are not indices, so the address is formed without pointer arithmetic.
-template <int ForWriting>
-SPATTER_INLINE void prefetch(const double* base, Index index, Index further) {
-  const auto address = reinterpret_cast<std::uintptr_t>(base) +
-                       8 * static_cast<std::uintptr_t>(further) +
-                       8 * static_cast<std::uintptr_t>(index);
-  __builtin_prefetch(reinterpret_cast<const void*>(address),
-                     ForWriting);  // NOLINT(performance-no-int-to-ptr)
-}
-
 // Scalar loads, unrolled. Neighbours in a dense target are stored as a pair.
 template <Form F, int Vec, bool Streams, bool Prefetches>
 struct Scalar : ItemTraits<F, Vec> {
   static constexpr bool kStreams = Streams;
+  static constexpr bool kReplays =
+      !Streams || F.scatters;  // a replay's dense side may be unaligned
   static constexpr bool kHoldsList = true;
   static constexpr bool kFetchesTarget = F.scatters && !Streams;
   static constexpr bool kExists = (!Streams || (kCanStream && F.operation == Operation::kAssign)) &&
                                   (!Prefetches || (!F.nested && (F.gathers || kFetchesTarget)));
   static constexpr int kUnrolled = std::min(Vec, 16);
-  using Pair [[gnu::vector_size(16), gnu::aligned(8)]] = double;
 
   SPATTER_INLINE static void move(const Operands& o, Index j, const Lookahead& ahead) {
 #pragma GCC unroll 1
@@ -41,11 +34,15 @@ struct Scalar : ItemTraits<F, Vec> {
           prefetch<1>(o.target, o.scatter[j + k + ahead.entries], ahead.target);
       }
     }
-    if constexpr (Vec > 1 && !F.scatters && !Streams) {
+    if constexpr (Vec > 1 && !F.scatters) {
 #pragma GCC unroll 8
       for (int k = 0; k < kUnrolled; k += 2) {
-        *reinterpret_cast<Pair*>(o.target + j + k) =
-            Pair{o.source[source_at<F>(o, j + k)], o.source[source_at<F>(o, j + k + 1)]};
+        const Pair pair = {o.source[source_at<F>(o, j + k)], o.source[source_at<F>(o, j + k + 1)]};
+        if constexpr (Streams) {
+          stream(o.target + j + k, pair);
+        } else {
+          std::memcpy(o.target + j + k, &pair, sizeof pair);
+        }
       }
     } else {
 #pragma GCC unroll 16

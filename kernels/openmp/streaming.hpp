@@ -8,8 +8,11 @@
 #include <emmintrin.h>
 #endif
 
-// Non-temporal stores of single elements, which Highway does not offer.
+// Non-temporal stores of one or two elements, which Highway does not offer.
 namespace spatter {
+
+/// Two neighbours. They are streamed to an address that is a multiple of 16.
+using Pair [[gnu::vector_size(16)]] = double;
 
 #if defined(__x86_64__)
 
@@ -17,6 +20,7 @@ inline constexpr bool kCanStream = true;
 inline void stream(double* cell, double value) {
   _mm_stream_si64(reinterpret_cast<long long*>(cell), std::bit_cast<long long>(value));
 }
+inline void stream(double* cells, Pair pair) { _mm_stream_pd(cells, pair); }
 inline void finish_streaming() { _mm_sfence(); }
 
 #elif defined(__aarch64__) && !defined(__AARCH64EB__)
@@ -26,12 +30,16 @@ inline void stream(double* cell, double value) {
   const auto bits = std::bit_cast<std::uint64_t>(value);
   asm("stnp %w1, %w2, %0" : "=Q"(*cell) : "r"(bits), "r"(bits >> 32));
 }
+inline void stream(double* cells, Pair pair) {
+  asm("stnp %d1, %d2, %0" : "=Q"(*reinterpret_cast<Pair*>(cells)) : "w"(pair[0]), "w"(pair[1]));
+}
 inline void finish_streaming() { std::atomic_thread_fence(std::memory_order_release); }
 
 #else
 
 inline constexpr bool kCanStream = false;
 inline void stream(double* cell, double value) { *cell = value; }
+inline void stream(double* cells, Pair pair) { *reinterpret_cast<Pair*>(cells) = pair; }
 inline void finish_streaming() {}
 
 #endif
