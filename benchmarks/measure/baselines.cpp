@@ -12,7 +12,7 @@ namespace {
 
 constexpr Index kLeastElements = Index{1} << 25;
 constexpr Index kPasses = 20;
-constexpr double kFreshSeconds = 60;
+constexpr double kFreshSeconds = 30;
 constexpr double kNotableDrift = 0.10;
 
 }  // namespace

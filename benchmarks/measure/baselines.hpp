@@ -16,7 +16,7 @@ class Baselines {
       : host_(host), ranks_(ranks), console_(console) {}
 
   /// Bytes per second; nothing if the device is too small. It is measured on first use, and again
-  /// once it is a minute old. No other workload may be alive. Throws Failure or Interrupted.
+  /// once it is 30 s old. No other workload may be alive. Throws Failure or Interrupted.
   std::optional<double> of(const Case& c, Station& station);
 
   /// What sets this case's baseline apart, such as "plain loop, base pages"; may be empty.

@@ -64,6 +64,7 @@ SPATTER_INLINE void move_range(const Operands& o, Index j, Index end, const Look
     Item::move_range(o, j, end);
   } else {
     for (; j + Item::kVec <= end; j += Item::kVec) Item::move(o, j, ahead);
+#pragma GCC unroll 1
     for (; j < end; ++j) move_one<Item::kForm, Item::kStreams>(o, j);
   }
 }
@@ -134,27 +135,32 @@ class Cursor {
   Index origin_;
 };
 
-// `Whole`: one work item is the whole list, and the bases step evenly.
-template <class Item, bool Whole>
-SPATTER_INLINE void replay_chunks(const Operands& base, const Replay replay, const Share share) {
+// With `held` indices (the gather's, then the scatter's), one work item is the whole list, and the
+// bases step evenly. They are values, not an array, so that they stay in registers.
+template <class Item, class... Held>
+SPATTER_INLINE void replay_chunks(const Operands base, const Replay replay, const Share share,
+                                  Held... held) {
   constexpr Form kForm = Item::kForm;
+  constexpr bool kWhole = sizeof...(Held) > 0;
   Lookahead ahead;
-  if (Whole || replay.length <= 4 * kPrefetchAhead) {
+  if (kWhole || replay.length <= 4 * kPrefetchAhead) {
     const Index repeats = (kPrefetchAhead + replay.length - 1) / replay.length;
     ahead = {0, repeats * replay.source.shift / replay.source.period,
              repeats * replay.target.shift / replay.target.period};
   }
-  Operands o = base;
   for (Index first = share.first; first < share.end; first += share.step) {
     Cursor<kForm.gathers> source(replay.source, first);
     Cursor<kForm.scatters> target(replay.target, first);
     for (Index left = std::min(share.chunk, share.end - first); left > 0; --left) {
-      o.source = base.source + source.template next<Whole>();
-      o.target = base.target + target.template next<Whole>();
-      if constexpr (Whole) {
+      Operands o = base;
+      o.source += source.template next<kWhole>();
+      o.target += target.template next<kWhole>();
+      if constexpr (kWhole) {
         // Hides the pointers' history, or the compiler keeps a running pointer for each index.
-        asm("" : "+r"(o.source), "+r"(o.target));
-        Item::move(o, 0, ahead);
+        if constexpr (kForm.gathers) asm("" : "+r"(o.source));
+        if constexpr (kForm.scatters) asm("" : "+r"(o.target));
+        const Index lists[] = {held...};
+        Item::move({o.target, o.source, lists, lists + Item::kVec, nullptr}, 0, ahead);
       } else {
         move_range<Item>(o, 0, replay.length, ahead);
       }
@@ -163,24 +169,21 @@ SPATTER_INLINE void replay_chunks(const Operands& base, const Replay replay, con
   }
 }
 
+template <class Item, std::size_t... J>
+[[gnu::noinline]] void replay_held(const Operands& o, const Replay& replay, const Share& share,
+                                   std::index_sequence<J...> /*list*/) {
+  replay_chunks<Item>(o, replay, share, source_at<Item::kForm>(o, J)...,
+                      target_at<Item::kForm>(o, J)...);
+}
+
 template <class Item>
-void along_repeats(const Operands& operands, const Replay& replay, const Share& share) {
-  constexpr Form kForm = Item::kForm;
-  Operands o = operands;
-  if constexpr (Item::kHoldsList && Item::kVec >= 4 && Item::kVec <= 16 && !kForm.nested) {
+void along_repeats(const Operands& o, const Replay& replay, const Share& share) {
+  if constexpr (Item::kHoldsList && Item::kVec >= 4 && Item::kVec <= 16 && !Item::kForm.nested) {
     if (replay.length == Item::kVec && replay.source.period == 1 && replay.target.period == 1) {
-      // A private copy of a short list can stay in registers for the whole pass.
-      std::array<Index, Item::kVec> gather{};
-      std::array<Index, Item::kVec> scatter{};
-      for (int j = 0; j < Item::kVec; ++j) {
-        gather[j] = source_at<kForm>(operands, j);
-        scatter[j] = target_at<kForm>(operands, j);
-      }
-      return replay_chunks<Item, true>({o.target, o.source, gather.data(), scatter.data(), nullptr},
-                                       replay, share);
+      return replay_held<Item>(o, replay, share, std::make_index_sequence<Item::kVec>());
     }
   }
-  replay_chunks<Item, false>(o, replay, share);
+  replay_chunks<Item>(o, replay, share);
 }
 
 template <class Item>

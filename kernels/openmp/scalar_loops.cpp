@@ -44,6 +44,12 @@ struct Scalar : ItemTraits<F, Vec> {
           std::memcpy(o.target + j + k, &pair, sizeof pair);
         }
       }
+    } else if constexpr (F.operation == Operation::kAssign && !Streams) {
+      // Through integer registers, from which recent cores store twice as often.
+#pragma GCC unroll 16
+      for (int k = 0; k < kUnrolled; ++k)
+        std::memcpy(o.target + target_at<F>(o, j + k), o.source + source_at<F>(o, j + k),
+                    sizeof(double));
     } else {
 #pragma GCC unroll 16
       for (int k = 0; k < kUnrolled; ++k) move_one<F, Streams>(o, j + k);
