@@ -18,7 +18,8 @@ if(SPATTER_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(SPATTER_FUZZ)
-  list(APPEND SPATTER_CXX_OPTIONS -fsanitize=fuzzer-no-link)
+  list(APPEND SPATTER_CXX_OPTIONS -fsanitize=fuzzer-no-link
+       -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${SPATTER_CXX_OPTIONS}>")
 

@@ -11,7 +11,11 @@ namespace spatter {
 using Index = std::int64_t;
 
 /// The most indices in one deck, matrix or generator: 2 GiB of them.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+inline constexpr Index kMostIndices = Index{1} << 12;  // or a fuzzer spends its time filling lists
+#else
 inline constexpr Index kMostIndices = Index{1} << 28;
+#endif
 
 /// An immutable list of indices that is cheap to copy. A generated list is built on first use, so
 /// that a case can be sized, and skipped, before anything is allocated.

@@ -1,0 +1,97 @@
+#include "benchmarks/measure/measurement.hpp"
+#include "benchmarks/measure/statistics.hpp"
+#include "benchmarks/measure/stream_file.hpp"
+#include "benchmarks/measure/tuner.hpp"
+#include "patterns/input_error.hpp"
+#include "tests/scratch.hpp"
+
+namespace spatter::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Statistics, MatchTheirDefinitions) {
+  const std::vector<double> values = {4, 1, 2};
+  EXPECT_DOUBLE_EQ(harmonic_mean(values), 12.0 / 7);
+  EXPECT_DOUBLE_EQ(quantile(values, 0.75), 3);
+  EXPECT_NEAR(coefficient_of_variation(values), 0.654654, 1e-6);
+  EXPECT_EQ(coefficient_of_variation(std::vector<double>{5}), 0);
+}
+
+TEST(Counters, FollowTheContract) {
+  Measurement m;
+  m.timings = {{1, 3}, {1, 0.5}};
+  m.rank_bytes = {100, 100};
+  EXPECT_FALSE(counters_of(m).contains("bytes_per_joule"));
+  EXPECT_FALSE(counters_of(m).contains("effective_bandwidth_pct"));
+  m.stream_bytes_per_second = 400;
+  m.power = Power{50};
+  auto counters = counters_of(m);
+  EXPECT_EQ(counters["bytes_per_second"], 100);
+  EXPECT_EQ(counters["best_bytes_per_second"], 200);
+  EXPECT_EQ(counters["effective_bandwidth_pct"], 50);
+  EXPECT_EQ(counters["bytes_per_joule"], 4);
+  EXPECT_EQ(counters["rank_mean_bytes_per_second"], 150);
+  m.power = Power{50, 0.25};
+  EXPECT_EQ(counters_of(m)["bytes_per_joule"], 1);
+}
+
+const Choices kChoices{{"a", "b", "c"}, {8, 4}, {0, 64}, {1, 2}};
+
+double seconds_of(const Tuning& t) {
+  return 1e-3 * (t.variant == "b" ? 1 : 1.2) * (t.vec == 4 ? 1 : 1.1) * (t.block == 0 ? 1 : 1.1) *
+         (t.streams == 2 ? 1 : 1.1);
+}
+
+TEST(Tuner, FindsTheBestOnEveryAxisDespiteASpike) {
+  int samples = 0;
+  const auto noisy = [&](const Tuning& t) { return seconds_of(t) * (++samples == 2 ? 1.5 : 1); };
+  EXPECT_EQ(tune(kChoices, {[](const Tuning&) {}, noisy}), (Tuning{"b", 4, 0, 2}));
+}
+
+TEST(Tuner, NeverRunsWhatIsRefused) {
+  const auto require = [](const Tuning& t) {
+    if (t.variant != "c") throw Skip("no " + t.variant);
+  };
+  const auto sample = [](const Tuning& t) {
+    EXPECT_EQ(t.variant, "c");
+    return seconds_of(t);
+  };
+  EXPECT_EQ(tune(kChoices, {require, sample}).variant, "c");
+  EXPECT_EQ(error_of<Skip>([&] { tune({{"a", "b"}, {1}, {1}}, {require, sample}); }), "no a");
+}
+
+TEST(Tuner, RunsEachSlowCandidateOnceAndASingleOneNever) {
+  int samples = 0;
+  const Trial trial{[](const Tuning&) {},
+                    [&](const Tuning&) {
+                      ++samples;
+                      return 10.0;
+                    }};
+  tune({{"a"}, {1}, {1}}, trial);
+  EXPECT_EQ(samples, 0);
+  tune({{"a", "b", "c"}, {1}, {1}}, trial);
+  EXPECT_EQ(samples, 3);
+}
+
+TEST(StreamFile, ReadsEachProgramsUnit) {
+  const Scratch folder;
+  const auto read = [&](const char* text) {
+    return read_stream_baseline(folder.write("s.txt", text));
+  };
+  EXPECT_EQ(read_stream_baseline("37164"), 37164e6);
+  EXPECT_EQ(read("Function    Best Rate MB/s  Avg time\r\nCopy:           20000.5     0.1\r\n"),
+            20000.5e6);
+  EXPECT_EQ(read("Function    MiBytes/sec Min (sec)\nCopy        1000.000    0.1\n"),
+            1000.0 * (1 << 20));
+  EXPECT_EQ(read("function,num_times,n_elements,sizeof,max_GB_per_sec,min_runtime\nCopy,100,"
+                 "33554432,8,41.5,0.01\n"),
+            41.5e9);
+  EXPECT_THAT(error_of<InputError>([&] { read("Triad: 5\n"); }), HasSubstr("no Copy line"));
+  EXPECT_THAT(error_of<InputError>([&] { read("Function MB/s\nCopy: 1,5\n"); }),
+              HasSubstr("line 2"));
+  EXPECT_THAT(error_of<InputError>([] { read_stream_baseline("40GB"); }), HasSubstr("neither"));
+}
+
+}  // namespace
+}  // namespace spatter::test
