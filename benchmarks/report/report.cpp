@@ -64,6 +64,12 @@ std::string header(const RunFacts& facts, Laboratory& laboratory) {
   return text + '\n';
 }
 
+// mpirun hands its ranks a terminal even when its own output goes to a file.
+bool wants_colour() {
+  return isatty(STDOUT_FILENO) != 0 && !Ranks::under_launcher() &&
+         std::getenv("NO_COLOR") == nullptr;
+}
+
 TableStyle style_of(const RunFacts& facts, bool colour) {
   return {.has_energy = std::ranges::any_of(
               facts.stations.open, [](const Station& s) { return s.energy->name() != "none"; }),
@@ -104,9 +110,7 @@ RunOutcome run_and_report(const std::string& program, const RunFacts& facts, Lab
   const bool files_aggregates_only = flags.repetitions > 1 && flags.reports_aggregates_only;
   const bool shows_aggregates_only =
       flags.repetitions > 1 && (flags.reports_aggregates_only || flags.displays_aggregates_only);
-  const Table shown(facts.cases,
-                    style_of(facts, flags.colour.value_or(isatty(STDOUT_FILENO) != 0 &&
-                                                          std::getenv("NO_COLOR") == nullptr)));
+  const Table shown(facts.cases, style_of(facts, flags.colour.value_or(wants_colour())));
   const Table filed(facts.cases, style_of(facts, false));
   const auto show = [&](const std::string& text) {
     if (shows_table) console.print(text);

@@ -60,6 +60,9 @@ class Conformance : public testing::TestWithParam<Subject> {
                                         : 0};
   }
 
+  // A CPU splits only long lists among its threads; a simulated GPU is too slow for them.
+  Index long_list() const { return backend_->device().is_host ? 4100 : 1100; }
+
   // Whether it ran: not every variant applies to every kernel.
   bool runs_right(const Job& job, Workload& workload, const Tuning& tuning) {
     try {
@@ -115,12 +118,12 @@ class Conformance : public testing::TestWithParam<Subject> {
 };
 
 TEST_P(Conformance, OneWriterForEachCell) {
-  for (const Pattern& pattern : shapes_without_races(GetParam().kernel->sides))
+  for (const Pattern& pattern : shapes_without_races(GetParam().kernel->sides, long_list()))
     try_every_way(pattern, vecs());
 }
 
 TEST_P(Conformance, SeveralWritersForACell) {
-  for (const Pattern& pattern : shapes_with_races(GetParam().kernel->sides))
+  for (const Pattern& pattern : shapes_with_races(GetParam().kernel->sides, long_list()))
     try_every_way(pattern, vecs());
 }
 

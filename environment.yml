@@ -1,0 +1,25 @@
+# The whole toolchain without root: conda env create -f environment.yml
+name: spatter_bench
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - cmake
+  - make
+  - pkg-config
+  - benchmark
+  - cli11
+  - fmt
+  - libhwloc
+  - libhwy
+  - nlohmann_json
+  - zlib
+  - clhpp
+  - ocl-icd
+  - pocl
+  - gtest
+  - gmock
+  - python
+  - matplotlib-base
+  - scipy
+  - pytest

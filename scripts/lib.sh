@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installing what is missing, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# shellcheck disable=SC2034
+run_packages=(g++ make cmake pkg-config libbenchmark-dev libcli11-dev libfmt-dev libhwloc-dev
+  libhwy-dev nlohmann-json3-dev zlib1g-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  python3-matplotlib python3-scipy)
+# shellcheck disable=SC2034
+test_packages=(libgtest-dev libgmock-dev python3-pytest libbenchmark-tools libopenmpi-dev
+  openmpi-bin oclgrind valgrind git)
+
+# Installs those of the Debian packages named that are missing, and says so first. Where it cannot,
+# it names the route that needs no root and goes on, since modules may provide them.
+install_missing() {
+  if [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/hwy ]]; then return; fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  if command -v apt-get >/dev/null && command -v "${as_root[0]:-env}" >/dev/null; then
+    echo "Installing with apt-get: ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null && return
+  fi
+  cat >&2 <<EOF
+Cannot install these Debian packages here: ${missing[*]}
+Trying with what there is. Without root, conda-forge has the whole toolchain:
+  conda env create -f environment.yml && conda activate spatter_bench
+EOF
+}
+
+# build PRESET [CMAKE OPTIONS]: builds $targets, or everything, and leaves the folder in $build.
+targets=(all)
+build() {
+  local preset=$1 jobs
+  shift
+  build=$root/build-$preset
+  if [[ $preset == release || $preset == strict ]]; then build=$root/build; fi
+  jobs=$(env -u OMP_NUM_THREADS nproc)
+  (cd "$root" && cmake --preset "$preset" --log-level=WARNING "$@") >&2
+  cmake --build "$build" --target "${targets[@]}" \
+    --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 16 ? jobs : 16))}" >&2
+}

@@ -1,0 +1,73 @@
+"""An installed tree works after it is moved, and the library's folders include one way."""
+
+import re
+import shutil
+
+import pytest
+from harness import BUILD, ROOT, SMALL, cached, rows, run
+
+MAY_INCLUDE = {
+    "allocators": set(),
+    "patterns": set(),
+    "platform": set(),
+    "kernels": {"allocators", "patterns", "platform"},
+    "benchmarks": {"allocators", "kernels", "patterns", "platform"},
+    "profiler": {"patterns", "platform"},
+}
+VENDOR_HEADERS = {
+    "benchmark/": "benchmarks/report/library_run.cpp",
+    "omp.h": "kernels/openmp/",
+    "hwy/": "kernels/openmp/",
+    "CL/": "kernels/opencl/",
+    "cuda": "kernels/cuda/",
+    "mpi.h": "platform/ranks.cpp",
+    "hwloc": "platform/topology.cpp",
+}
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    run(cached("CMAKE_COMMAND"), "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+def test_every_program_runs(prefix):
+    for program in ("spatter_bench", "spatter", "spatter_profile", "spatter_compare"):
+        assert re.search(
+            r"\d+\.\d+\.\d+", run(prefix / "bin" / program, "--version", cwd=prefix).stdout
+        )
+        assert "xample" in run(prefix / "bin" / program, "--help").stdout
+    assert len(rows(*SMALL, program=prefix / "bin/spatter_bench")) == 2
+
+
+def test_the_abc_example_builds_against_the_package(prefix, tmp_path):
+    cmake, source = (
+        cached("CMAKE_COMMAND"),
+        shutil.copytree(ROOT / "examples/abc", tmp_path / "user"),
+    )
+    compiler = f"-DCMAKE_CXX_COMPILER={cached('CMAKE_CXX_COMPILER')}"
+    generator = f"-G{cached('CMAKE_GENERATOR')}"
+    run(
+        cmake,
+        "-S",
+        source,
+        "-B",
+        tmp_path / "b",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+        compiler,
+        generator,
+    )
+    run(cmake, "--build", tmp_path / "b")
+    assert "b(0) = 3" in run(tmp_path / "b/vector_add").stdout
+
+
+@pytest.mark.parametrize("folder", MAY_INCLUDE)
+def test_includes_run_one_way(folder):
+    files = [f for f in (ROOT / folder).rglob("*") if f.suffix in {".cpp", ".hpp", ".cu", ".cuh"}]
+    assert files
+    for file in files:
+        text, path = file.read_text(), str(file.relative_to(ROOT))
+        assert set(re.findall(r'#include "(\w+)/', text)) <= MAY_INCLUDE[folder] | {folder}, path
+        for header, home in VENDOR_HEADERS.items():
+            assert f"#include <{header}" not in text or path.startswith(home), path
