@@ -28,3 +28,5 @@ if(SPATTER_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/Packages.cmake)

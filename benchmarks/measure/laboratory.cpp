@@ -93,6 +93,7 @@ Measurement Laboratory::measure(const Case& c, Index samples, Index burst) {
   m.power = current.power;
   m.tuning = current.tuning;
   m.worksets = plan.job.worksets;
+  m.has_several_writers = plan.job.several_writers;
   m.threads = c.threads > 0 ? c.threads : station.device().threads;
   const auto causes = ranks_.gather(throttling.value_or(""));
   const std::string cause = std::ranges::max(causes);

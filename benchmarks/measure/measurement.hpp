@@ -18,6 +18,7 @@ struct Measurement {
   Tuning tuning;
   Index worksets = 1;
   int threads = 0;
+  bool has_several_writers = false;
   std::string label;
 
   double bytes_moved() const;

@@ -51,6 +51,9 @@ int measure_all(const SpatterOptions& options, const std::vector<Case>& cases,
     try {
       const Measurement m = laboratory.measure(c, c.runs, laboratory.burst(c));
       console.print(options.is_paper ? paper_rows(c, m) : spatter_row(config, m, under_mpi));
+      if (options.verbosity > 0 && m.has_several_writers) {
+        console.note(fmt::format("config {} has several writers for some cells", config));
+      }
       rates.push_back(mean(m.rank_bytes_per_second()) / 1e6);
     } catch (const Skip& skip) {
       console.note(fmt::format("config {} skipped: {}", config, skip.what()));

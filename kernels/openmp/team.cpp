@@ -30,6 +30,7 @@ void pin(int cpu, bool always) {
 
 Team::Team(const Topology& topology, int threads)
     : cpus_(topology.cpus_for(threads)), pins_(users_binding().empty()) {
+  if (pins_) restore_.emplace(thread_cpus());
   omp_set_dynamic(0);
   int granted = 0;
 #pragma omp parallel num_threads(size()) reduction(+ : granted)

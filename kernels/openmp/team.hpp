@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "patterns/index_list.hpp"
@@ -33,7 +34,7 @@ class Team {
  private:
   std::vector<int> cpus_;
   bool pins_;
-  ScopedAffinity restore_{thread_cpus()};
+  std::optional<ScopedAffinity> restore_;  // unpins the calling thread afterwards
 };
 
 }  // namespace spatter

@@ -40,6 +40,16 @@ def test_the_loads_of_a_replay_grow_with_count(tmp_path, impl):
     assert reads(3000) - reads(1000) >= passes * 2000 * 8
 
 
+@needs("valgrind")
+def test_every_thread_takes_part_in_a_list_that_is_played_once(tmp_path):
+    tool = ["--tool=callgrind", "--separate-threads=yes", "--toggle-collect=*along_list*"]
+    flags = ["--pattern=UNIFORM:50000:1", "--count=1", "--impl=plain", "--threads=2", *FAST]
+    run("valgrind", *tool, BENCH, "--backend=openmp", *flags, cwd=tmp_path)
+    profiles = "".join(file.read_text() for file in tmp_path.iterdir())
+    totals = [int(total) for total in re.findall(r"^totals: (\d+)", profiles, re.MULTILINE)]
+    assert sum(total > 25000 for total in totals) == 2
+
+
 @needs("objdump")
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads x86 instructions")
 def test_each_variant_has_its_instructions():

@@ -1,0 +1,17 @@
+# cpack, in the build folder, makes a .tar.gz and a .deb of the four programs and the abc package.
+
+set(CPACK_GENERATOR TGZ)
+find_program(SPATTER_SHLIBDEPS dpkg-shlibdeps)
+if(SPATTER_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Benchmarks of sparse memory access")
+set(CPACK_PACKAGE_CONTACT "The spatter_bench maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_NAME spatter-bench)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3, python3-matplotlib, python3-scipy")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libbenchmark-tools, pocl-opencl-icd | opencl-icd")
+include(CPack)
