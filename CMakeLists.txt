@@ -23,6 +23,7 @@ add_subdirectory(patterns)
 add_subdirectory(allocators)
 add_subdirectory(kernels)
 add_subdirectory(benchmarks)
+add_subdirectory(profiler)
 
 if(SPATTER_TESTS)
   enable_testing()

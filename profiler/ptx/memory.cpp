@@ -1,0 +1,59 @@
+#include "profiler/ptx/memory.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "patterns/text.hpp"
+
+namespace spatter::ptx {
+
+Buffer::Buffer(std::size_t number, std::string name, Origin origin,
+               std::optional<std::uint64_t> size, MemoryBudget& budget)
+    : number_(number),
+      name_(std::move(name)),
+      size_(size),
+      charge_(budget, 2 * sizeof(Buffer)),
+      pages_(budget) {
+  blank_.origins.fill(origin);
+}
+
+void Buffer::give(std::vector<std::uint8_t> contents) {
+  charge_.add(2 * contents.size());
+  has_contents_ = true;
+  size_ = contents.size();
+  given_.origins.assign(contents.size(), kKnown);
+  given_.bytes = std::move(contents);
+}
+
+Extent Buffer::extent(std::uint64_t address, bool writing) {
+  if (has_contents_) {
+    return {this->address(), given_.bytes.size(), given_.bytes.data(), given_.origins.data()};
+  }
+  const std::uint64_t begin = address / kPageBytes * kPageBytes;
+  std::uint64_t size = kPageBytes;
+  if (size_) {
+    if (address - this->address() >= *size_) return {};
+    size = std::min(size, this->address() + *size_ - begin);
+  }
+  const auto index = static_cast<std::int64_t>(address / kPageBytes);
+  Page* page = writing ? &pages_.obtain(index, blank_) : pages_.find(index);
+  if (page == nullptr) page = &blank_;
+  return {begin, size, page->bytes.data(), page->origins.data()};
+}
+
+Buffer& Memory::add(const std::string& name, std::optional<std::uint64_t> size) {
+  if (buffers_.size() >= buffer_number(~std::uint64_t{0})) {
+    throw Fault(Fault::Kind::kMemoryBudget, "there are no addresses left for another buffer");
+  }
+  const Origin origin = origins_.contents("the contents of " + in_quotes(name));
+  return *buffers_.emplace_back(
+      std::make_unique<Buffer>(buffers_.size(), name, origin, size, budget_));
+}
+
+Buffer& Memory::add(const std::string& name, std::vector<std::uint8_t> contents) {
+  Buffer& buffer = add(name);
+  buffer.give(std::move(contents));
+  return buffer;
+}
+
+}  // namespace spatter::ptx
