@@ -1,0 +1,139 @@
+#include "profiler/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "patterns/input_error.hpp"
+#include "patterns/number.hpp"
+#include "patterns/text.hpp"
+#include "profiler/launch_file.hpp"
+
+namespace spatter::profiler {
+namespace {
+
+constexpr const char* kFooter = R"(Arguments (--list shows a kernel's):
+  --arg 0=64           a number
+  --arg 3=@idx.npy     a buffer's contents, from a .npy or raw file
+  --arg 1=A            a name for a buffer; 1=A@a.npy gives both
+  --arg 2+8=f32:0.5    the member at byte 8 of a struct, here with its type
+  --arg table=@t.bin   a __constant__ or __device__ variable
+A pointer needs no argument, nor does a number that decides no address and no branch.
+
+Examples:
+  spatter_profile gemm.cu --list
+  spatter_profile gemm.ptx --kernel gemm --grid 2,8 --block 32,8 --arg 0=64 --json gemm.json
+  spatter_profile bicg.cu --launches bicg.json
+  spatter_profile spmv.cu --launches spmv.json --export-deck deck.json
+
+Exit codes: 0 done; 1 a kernel failed or passed a budget, or a result could not be written;
+2 bad usage or input; 130 interrupted.)";
+
+// An option whose text `read` takes, with the option's name in front of its errors.
+template <class Read>
+CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& type,
+                        const std::string& help, Read read) {
+  const auto callback = [=](const std::string& text) { at_place(name, [&] { read(text); }); };
+  return app.add_option_function<std::string>(name, callback, help)->type_name(type);
+}
+
+CLI::Option* add_file(CLI::App& app, const std::string& name, const std::string& help,
+                      std::string& file) {
+  return add_parsed(app, name, "FILE", help, [&file](const std::string& text) {
+    if (text.empty()) throw InputError("the file's name is empty");
+    file = text;
+  });
+}
+
+std::vector<CLI::Option*> add_launch_options(CLI::App& app, LaunchRequest& launch,
+                                             std::vector<std::string>& arguments) {
+  using Text = const std::string&;
+  return {add_parsed(app, "--grid", "X[,Y[,Z]]", "Blocks in the grid",
+                     [&](Text text) { launch.grid = parse_dimensions(text); }),
+          add_parsed(app, "--block", "X[,Y[,Z]]", "Threads in a block",
+                     [&](Text text) { launch.block = parse_dimensions(text); }),
+          add_parsed(app, "--shared", "BYTES", "Dynamic shared memory (0)",
+                     [&](Text text) { launch.shared_bytes = parse_integer(text, 0); }),
+          app.add_option("--arg", arguments, "An argument; see below")
+              ->type_name("POSITION=VALUE")
+              ->allow_extra_args(false)};
+}
+
+std::vector<CLI::Option*> add_run_options(CLI::App& app, Command& command) {
+  using Text = const std::string&;
+  Settings& settings = command.settings;
+  return {
+      add_file(app, "--json", "Write the profile as JSON; - is standard output", command.json_file),
+      add_file(app, "--export-deck", "Write each buffer's accesses as a Spatter deck",
+               command.deck_file),
+      add_parsed(app, "--frequent", "VISITS", "Visits that make a region frequent (2)",
+                 [&](Text text) { settings.frequent_visits = parse_integer(text, 2); }),
+      add_parsed(app, "--set-aside", "BYTES", "L2 cache that the window may take (30Mi, an A100's)",
+                 [&](Text text) { settings.set_aside_bytes = parse_integer(text, kRegionBytes); }),
+      app.add_flag("--assume-zero", settings.assume_zero,
+                   "Take as zeros the values that nobody gave, and say so"),
+      add_parsed(app, "--max-steps", "COUNT", "Warp instructions that one block may run (1e8)",
+                 [&](Text text) { settings.step_budget = parse_integer(text, 1); }),
+      add_parsed(app, "--max-memory", "BYTES", "Memory for buffers, registers and counts (4Gi)",
+                 [&](Text text) { settings.memory_budget = parse_integer(text, 1); })};
+}
+
+}  // namespace
+
+std::optional<Command> parse_command_line(int argc, const char* const* argv) {
+  Command command;
+  std::vector<std::string> arguments;
+  CLI::App app(
+      "Profiles how CUDA kernels access global memory by interpreting their PTX, with no GPU.",
+      "spatter_profile");
+  app.footer(kFooter);
+  app.set_version_flag("--version", "spatter_profile " SPATTER_VERSION);
+  app.add_option("input", command.input, "PTX, cuobjdump's text, a .cu file or an executable")
+      ->type_name("FILE")
+      ->required();
+  app.add_option("--nvcc-option", command.nvcc_options,
+                 "An option for nvcc, as in --nvcc-option=-DN=64")
+      ->type_name("OPTION")
+      ->allow_extra_args(false);
+  const CLI::Option* list =
+      app.add_flag("--list", command.lists, "Show the kernels and their parameters");
+  CLI::Option* kernel =
+      app.add_option("--kernel", command.launch.kernel, "Part of the kernel's name")
+          ->type_name("NAME");
+  auto launch_options = add_launch_options(app, command.launch, arguments);
+  CLI::Option* launches = add_file(app, "--launches", "A JSON file of launches that share buffers",
+                                   command.launch_file);
+  auto run_options = add_run_options(app, command);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(printable(error.what()) + " (see --help)");
+  }
+
+  // CLI11's own excludes() would fill the help with them.
+  const auto exclude = [](const CLI::Option* option, const std::vector<CLI::Option*>& others) {
+    for (const CLI::Option* other : others) {
+      if (*option && *other)
+        throw InputError(other->get_name() + " has no use with " + option->get_name());
+    }
+  };
+  run_options.push_back(launches);
+  exclude(list, launch_options);
+  exclude(list, run_options);
+  launch_options.push_back(kernel);
+  exclude(launches, launch_options);
+  if (!command.lists && !*launches && app.count("--grid") == 0) {
+    throw InputError("give --grid and --block, or --launches, or --list (see --help)");
+  }
+  for (const std::string& argument : arguments) {
+    const std::size_t equals = argument.find('=');
+    if (equals == std::string::npos)
+      throw InputError("--arg " + in_quotes(argument) + ": expected POSITION=VALUE");
+    command.launch.arguments.emplace_back(argument.substr(0, equals), argument.substr(equals + 1));
+  }
+  command.settings.keeps_trace = !command.deck_file.empty();
+  return command;
+}
+
+}  // namespace spatter::profiler

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/profile.hpp"
+
+namespace spatter::profiler {
+
+struct Command {
+  std::string input;
+  std::vector<std::string> nvcc_options;
+  bool lists = false;
+  LaunchRequest launch;  ///< Unless there is a launch file.
+  std::string launch_file;
+  Settings settings;
+  std::string json_file;
+  std::string deck_file;
+};
+
+/// Nothing, once --help or --version has been printed. Throws InputError.
+std::optional<Command> parse_command_line(int argc, const char* const* argv);
+
+}  // namespace spatter::profiler

@@ -1,0 +1,120 @@
+#include "profiler/kernel_names.hpp"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <memory>
+
+#include "patterns/input_error.hpp"
+#include "patterns/text.hpp"
+
+namespace spatter::profiler {
+namespace {
+
+// Substitutions let a short symbol stand for an enormous name, and the demangler has no limit.
+constexpr std::size_t kLongestSymbol = 4096;
+constexpr std::size_t kMostNamesShown = 10;
+
+// The places of `wanted` outside all brackets, last first. An opening bracket is outside itself.
+std::vector<std::size_t> outermost(std::string_view text, char wanted) {
+  std::vector<std::size_t> places;
+  int depth = 0;
+  for (std::size_t i = text.size(); i-- > 0;) {
+    if (text[i] == ')' || text[i] == '>' || text[i] == ']' || text[i] == '}') ++depth;
+    if (text[i] == '(' || text[i] == '<' || text[i] == '[' || text[i] == '{') --depth;
+    if (depth == 0 && text[i] == wanted) places.push_back(i);
+  }
+  return places;
+}
+
+bool is_newer(std::string_view target, std::string_view other) {
+  const auto digits = [](std::string_view name) { return name.find_last_of("0123456789"); };
+  return std::pair(digits(target), target) > std::pair(digits(other), other);
+}
+
+std::string list_of(const std::vector<Kernel>& kernels) {
+  std::string list;
+  for (std::size_t i = 0; i < std::min(kernels.size(), kMostNamesShown); ++i) {
+    list.append("\n  ").append(printable(demangled(kernels[i].function->name)));
+  }
+  if (kernels.size() > kMostNamesShown) list += "\n  ... (--list shows all)";
+  return list;
+}
+
+}  // namespace
+
+std::string demangled(std::string_view symbol) {
+  std::string name(symbol);
+  if (!symbol.starts_with("_Z") || symbol.size() > kLongestSymbol) return name;
+  const std::unique_ptr<char, void (*)(void*)> result(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return result ? result.get() : name;
+}
+
+std::string short_name(std::string_view symbol) {
+  std::string name = demangled(symbol);
+  if (const auto opening = outermost(name, '('); name.ends_with(')') && !opening.empty()) {
+    name.resize(opening[0]);
+  }
+  return name.starts_with("void ") ? name.substr(5) : name;
+}
+
+std::vector<std::string> parameter_types(const ptx::Function& kernel) {
+  std::vector<std::string> types(kernel.parameters.size());
+  const std::string name = demangled(kernel.name);
+  const auto opening = outermost(name, '(');
+  if (!name.ends_with(')') || opening.empty()) return types;
+  std::string_view list =
+      std::string_view(name).substr(opening[0] + 1, name.size() - opening[0] - 2);
+  const auto commas = outermost(list, ',');
+  if (commas.size() + 1 != types.size()) return types;
+  for (std::size_t i = 0; i < commas.size(); ++i) {
+    types[commas.size() - i] = trimmed(list.substr(commas[i] + 1));
+    list = list.substr(0, commas[i]);
+  }
+  types[0] = list;
+  return types;
+}
+
+std::vector<Kernel> kernels_of(const std::vector<ptx::Module>& modules) {
+  std::vector<Kernel> kernels;
+  std::map<std::string_view, std::size_t> places;
+  for (const ptx::Module& module : modules) {
+    for (const ptx::Function* function : module.kernels()) {
+      const auto [place, is_new] = places.try_emplace(function->name, kernels.size());
+      if (is_new) {
+        kernels.push_back({&module, function});
+      } else if (is_newer(module.target, kernels[place->second].module->target)) {
+        kernels[place->second] = {&module, function};
+      }
+    }
+  }
+  return kernels;
+}
+
+Kernel find_kernel(const std::vector<Kernel>& kernels, std::string_view name) {
+  std::vector<Kernel> exact;
+  std::vector<Kernel> partial;
+  for (const Kernel& kernel : kernels) {
+    const std::string_view symbol = kernel.function->name;
+    if (symbol == name || short_name(symbol) == name) exact.push_back(kernel);
+    if ((name.starts_with("_Z") ? std::string(symbol) : demangled(symbol)).find(name) !=
+        std::string::npos) {
+      partial.push_back(kernel);
+    }
+  }
+  const std::vector<Kernel>& found = exact.empty() ? partial : exact;
+  if (found.size() == 1) return found[0];
+  if (kernels.empty()) throw InputError("the PTX has no kernel");
+  if (name.empty()) throw InputError("name one of the kernels (--kernel):" + list_of(kernels));
+  if (found.empty()) {
+    throw InputError(
+        fmt::format("no kernel's name holds {}; there are:{}", in_quotes(name), list_of(kernels)));
+  }
+  throw InputError(fmt::format("{} fits several kernels:{}", in_quotes(name), list_of(found)));
+}
+
+}  // namespace spatter::profiler

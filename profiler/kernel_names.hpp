@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profiler/ptx/syntax.hpp"
+
+namespace spatter::profiler {
+
+/// "void scale<float>(float*, int)"; a name that is not mangled is left as it is.
+std::string demangled(std::string_view symbol);
+
+/// "scale<float>"
+std::string short_name(std::string_view symbol);
+
+/// The C++ types of the kernel's parameters; empty strings if its name does not tell.
+std::vector<std::string> parameter_types(const ptx::Function& kernel);
+
+struct Kernel {
+  const ptx::Module* module;
+  const ptx::Function* function;
+};
+
+/// In order. Of one that was compiled for several architectures, the newest.
+std::vector<Kernel> kernels_of(const std::vector<ptx::Module>& modules);
+
+/// The kernel that is called `name`, or else the only one whose name holds it. Throws InputError.
+Kernel find_kernel(const std::vector<Kernel>& kernels, std::string_view name);
+
+}  // namespace spatter::profiler

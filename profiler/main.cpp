@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <iostream>
+
+#include "patterns/input_error.hpp"
+#include "patterns/text.hpp"
+#include "platform/atomic_file.hpp"
+#include "profiler/application.hpp"
+#include "profiler/command_line.hpp"
+#include "profiler/launch_file.hpp"
+#include "profiler/profile_json.hpp"
+#include "profiler/report.hpp"
+#include "profiler/source.hpp"
+
+namespace spatter::profiler {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadInput = 2;
+constexpr int kInterrupted = 130;
+
+// Short runs say nothing, and long ones ever less, so that a log stays short.
+Application::Progress progress_printer(std::size_t launches) {
+  using Clock = std::chrono::steady_clock;
+  return [launches, start = Clock::now(), due = 2.0](std::size_t launch, double share) mutable {
+    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    if (seconds < due) return;
+    due = seconds + std::max(2.0, seconds / 4);
+    fmt::print(stderr, "spatter_profile: launch {} of {}: {:.1f}% of its blocks after {:.0f} s\n",
+               launch + 1, launches, 100 * share, seconds);
+  };
+}
+
+void check_outputs(const Command& command) {
+  std::vector<std::string> taken = {command.input, command.launch_file};
+  for (const std::string& output :
+       {command.json_file == "-" ? "" : command.json_file, command.deck_file}) {
+    if (output.empty()) continue;
+    const auto canonical = [](const std::string& path) {
+      std::error_code ignored;
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    };
+    for (const std::string& other : taken) {
+      if (!canonical(other).empty() && canonical(other) == canonical(output)) {
+        throw InputError(printable(output) +
+                         ": the result would overwrite another file of this run");
+      }
+    }
+    require_writable(output);
+    taken.push_back(output);
+  }
+}
+
+void run(const Command& command) {
+  const std::vector<LaunchRequest> launches = command.launch_file.empty()
+                                                  ? std::vector{command.launch}
+                                                  : read_launch_file(command.launch_file);
+  check_outputs(command);
+  const std::vector<ptx::Module> modules = read_modules(command.input, command.nvcc_options);
+  if (command.lists) {
+    std::cout << listing_of(modules, command.launch.kernel);
+    return;
+  }
+  Application application(modules, launches, command.settings);
+  const Profile profile = application.run(progress_printer(launches.size()));
+  if (!command.deck_file.empty() && application.trace().empty()) {
+    throw InputError("no thread accessed global memory, so there is no deck to export");
+  }
+
+  std::signal(SIGINT, SIG_IGN);  // The work is done: leave no half-written file.
+  const auto json = [&](std::ostream& out) {
+    write_json(out, profile, command.input, SPATTER_VERSION);
+  };
+  if (command.json_file == "-") {
+    json(std::cout);
+  } else {
+    if (!command.json_file.empty()) write_atomically(command.json_file, json);
+    std::cout << report_of(profile) << std::flush;
+  }
+  if (!command.deck_file.empty()) {
+    write_atomically(command.deck_file,
+                     [&](std::ostream& out) { application.trace().write_deck(out); });
+  }
+  for (const std::string& caution : cautions_of(profile))
+    fmt::print(stderr, "spatter_profile: warning: {}\n", caution);
+}
+
+int fail(int code, const char* message) {
+  std::cerr << "spatter_profile: " << message << '\n';
+  return code;
+}
+
+}  // namespace
+}  // namespace spatter::profiler
+
+int main(int argc, char** argv) {
+  using namespace spatter::profiler;
+  std::signal(SIGINT, [](int) { _exit(kInterrupted); });
+  try {
+    if (const auto command = parse_command_line(argc, argv)) run(*command);
+    return std::cout.flush() ? 0 : fail(kFailed, "standard output cannot be written");
+  } catch (const spatter::InputError& error) {
+    return fail(kBadInput, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(kFailed, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(kFailed, error.what());
+  }
+}

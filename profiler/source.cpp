@@ -1,0 +1,63 @@
+#include "profiler/source.hpp"
+
+#include <fmt/core.h>
+
+#include "patterns/input_file.hpp"
+#include "patterns/text.hpp"
+#include "profiler/ptx/parser.hpp"
+#include "profiler/tool.hpp"
+
+namespace spatter::profiler {
+namespace {
+
+bool is_binary(std::string_view start) {
+  return start.starts_with("\177ELF") || start.starts_with("!<arch>") ||
+         start.starts_with("\x50\xed\x55\xba");
+}
+
+// Stops once it is too large, which parse() then says.
+std::string read_text(InputFile& file) {
+  std::string text;
+  for (std::string_view piece;
+       text.size() <= ptx::kLargestText && !(piece = file.peek()).empty();) {
+    text += piece;
+    file.skip(piece.size());
+  }
+  return text;
+}
+
+std::string compile(const std::string& path, const std::vector<std::string>& options) {
+  std::vector<std::string> command = {"nvcc", "-ptx", "-lineinfo", "-o", "-"};
+  command.insert(command.end(), options.begin(), options.end());
+  command.push_back(path);
+  // nvcc hands its arguments to a shell of its own, between double quotes.
+  if (path.find_first_of("$`\"\\") != std::string::npos) {
+    throw InputError("nvcc would take the $, `, \" or \\ in its path for shell syntax; rename it");
+  }
+  return run_tool(command, ptx::kLargestText);
+}
+
+}  // namespace
+
+std::vector<ptx::Module> read_modules(const std::filesystem::path& path,
+                                      const std::vector<std::string>& nvcc_options) {
+  std::string name = path.string();
+  std::string text = read_file(path, [&](InputFile& file) {
+    const bool is_cuda = path.extension() == ".cu";
+    if (!is_cuda && !nvcc_options.empty()) throw InputError("--nvcc-option is only for a .cu file");
+    if (!is_cuda && !is_binary(file.peek(8))) return read_text(file);
+    // Absolute, so that no name passes for an option.
+    const std::string whole_path = std::filesystem::absolute(path).string();
+    name = fmt::format("the PTX of {}", name);
+    if (is_cuda) return compile(whole_path, nvcc_options);
+    std::string dump = run_tool({"cuobjdump", "-ptx", whole_path}, ptx::kLargestText);
+    if (dump.find(".version") == std::string::npos) {
+      throw InputError(
+          "it holds no PTX; build it with nvcc -arch=sm_XX, or code=compute_XX in -gencode");
+    }
+    return dump;
+  });
+  return ptx::parse(std::move(text), name);
+}
+
+}  // namespace spatter::profiler

@@ -1,0 +1,55 @@
+#include "profiler/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "patterns/deck_writer.hpp"
+#include "patterns/input_error.hpp"
+#include "profiler/profile.hpp"
+#include "profiler/ptx/warp.hpp"
+
+namespace spatter::profiler {
+
+void Trace::add(const ptx::Request& request) {
+  const std::int64_t elements =
+      std::popcount(request.lanes) * (request.bytes / request.element_bytes);
+  size_ += elements;
+  if (size_ > kMostIndices) {
+    throw InputError(
+        fmt::format("a deck holds at most {} indices; export a smaller launch", kMostIndices));
+  }
+  charge_.add(2 * sizeof(std::int64_t) * elements);  // Here, and again while it is written.
+  List* list = nullptr;
+  ptx::for_each_lane(request.lanes, [&](unsigned lane) {
+    const std::uint64_t address = request.addresses[lane];
+    const ptx::Buffer* buffer = memory_.find(address);
+    if (list == nullptr || list->buffer != buffer) {
+      list = &lists_[{buffer->number(), request.access}];
+      list->buffer = buffer;
+      list->element_bytes = std::min(list->element_bytes, request.element_bytes);
+    }
+    for (unsigned at = 0; at < request.bytes; at += request.element_bytes) {
+      list->offsets.push_back(static_cast<std::int64_t>(address + at - buffer->address()));
+    }
+  });
+}
+
+void Trace::write_deck(std::ostream& out) const {
+  DeckWriter writer(out);
+  for (const auto& [key, list] : lists_) {
+    const ptx::Access access = key.second;
+    std::vector<Index> indices = list.offsets;
+    for (Index& index : indices) index /= list.element_bytes;
+    Pattern pattern;
+    pattern.length = std::ssize(indices);
+    (access == ptx::Access::kLoad ? pattern.gather : pattern.scatter) =
+        Side{IndexList(std::move(indices))};
+    writer.add(
+        fmt::format("{} {}s of {} bytes", list.buffer->name(), name_of(access), list.element_bytes),
+        pattern, access == ptx::Access::kAtomic);
+  }
+  writer.finish();
+}
+
+}  // namespace spatter::profiler
