@@ -51,7 +51,15 @@ std::string demangled(std::string_view symbol) {
   if (!symbol.starts_with("_Z") || symbol.size() > kLongestSymbol) return name;
   const std::unique_ptr<char, void (*)(void*)> result(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return result ? result.get() : name;
+  if (!result) return name;
+  // Numba fills a name with tags of a hundred letters.
+  name.clear();
+  std::string_view rest = result.get();
+  for (std::size_t tag = 0; (tag = rest.find("[abi:")) != std::string_view::npos;) {
+    name += rest.substr(0, tag);
+    rest.remove_prefix(std::min(rest.find(']', tag), rest.size() - 1) + 1);
+  }
+  return name.append(rest);
 }
 
 std::string short_name(std::string_view symbol) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "patterns/text.hpp"
 #include "profiler/kernel_names.hpp"
@@ -11,22 +12,40 @@
 namespace spatter::profiler {
 namespace {
 
-// Puts the request's distinct addresses in order, and returns how many there are.
-std::size_t distinct_addresses(const ptx::Request& request, ptx::Lanes& addresses) {
+// What one request touches. An access is aligned and at most 32 bytes wide, so it has one sector.
+struct Footprint {
+  std::size_t addresses = 0;  // Distinct ones.
   std::size_t count = 0;
-  std::uint64_t last = 0;
-  bool in_order = true;
-  ptx::for_each_lane(request.lanes, [&](unsigned lane) {
-    const std::uint64_t address = request.addresses[lane];
-    in_order &= address >= last;
-    addresses[count] = address;
-    count += address != last;
-    last = address;
-  });
-  if (in_order) return count;
-  std::sort(addresses.begin(), addresses.begin() + count);
-  return std::unique(addresses.begin(), addresses.begin() + count) - addresses.begin();
-}
+  ptx::Lanes sectors;  // The first `count`: distinct, and in order.
+
+  explicit Footprint(const ptx::Request& request) {
+    if (!take_dense(request)) take_any(request);
+  }
+
+  // The usual request: a whole warp at one address, or at even steps that skip no sector.
+  bool take_dense(const ptx::Request& request) {
+    const ptx::Lanes& at = request.addresses;
+    const std::uint64_t step = at[1] - at[0];
+    if (request.lanes != ptx::kAllLanes || step > kRegionBytes) return false;
+    std::uint64_t uneven = 0;
+    for (unsigned lane = 1; lane < ptx::kWarpSize; ++lane) uneven |= at[lane] - at[lane - 1] - step;
+    if (uneven != 0) return false;
+    addresses = step == 0 ? 1 : ptx::kWarpSize;
+    count = at.back() / kRegionBytes - at[0] / kRegionBytes + 1;
+    std::iota(sectors.begin(), sectors.begin() + count, at[0] / kRegionBytes);
+    return true;
+  }
+
+  void take_any(const ptx::Request& request) {
+    auto* end = sectors.data();
+    ptx::for_each_lane(request.lanes, [&](unsigned lane) { *end++ = request.addresses[lane]; });
+    if (!std::is_sorted(sectors.data(), end)) std::sort(sectors.data(), end);
+    end = std::unique(sectors.data(), end);
+    addresses = end - sectors.data();
+    for (std::size_t i = 0; i < addresses; ++i) sectors[i] /= kRegionBytes;
+    count = std::unique(sectors.data(), end) - sectors.data();
+  }
+};
 
 }  // namespace
 
@@ -60,24 +79,15 @@ BufferVisits& Recorder::visits_at(std::uint64_t address) {
 }
 
 void Recorder::on_request(const ptx::Request& request) {
-  // An access is aligned and at most 32 bytes wide, so it lies in one sector.
-  ptx::Lanes sectors;
-  const std::size_t addresses = distinct_addresses(request, sectors);
-  std::size_t count = 0;
-  std::uint64_t last = 0;
-  for (std::size_t i = 0; i < addresses; ++i) {
-    const std::uint64_t sector = sectors[i] / kRegionBytes;
-    sectors[count] = sector;
-    count += sector != last;
-    last = sector;
-  }
-
+  const Footprint footprint(request);
+  const ptx::Lanes& sectors = footprint.sectors;
+  const std::size_t count = footprint.count;
   Site& site = kernel_->sites[&request.instruction - kernel_->program->code.data()];
   site.access = request.access;
   site.element_bytes = request.element_bytes;
   ++site.requests;
   site.sectors += count;
-  site.ideal_sectors += (addresses * request.bytes + kRegionBytes - 1) / kRegionBytes;
+  site.ideal_sectors += (footprint.addresses * request.bytes + kRegionBytes - 1) / kRegionBytes;
 
   const auto buffer_of = [&](std::size_t i) {
     return ptx::buffer_number(sectors[i] * kRegionBytes);

@@ -1,6 +1,7 @@
 #include "profiler/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -72,28 +73,56 @@ std::string score_table(const Profile& profile) {
   return "\nRegions of 32 bytes\n" + table(rows, "<<>>><>");
 }
 
+// A request that is only out of step with the sectors takes one more than the ideal.
+bool is_uncoalesced(const AccessProfile& access) {
+  return access.sectors >= 2 * access.ideal_sectors &&
+         access.sectors > access.ideal_sectors + access.requests;
+}
+
+// The copies that unrolling makes of an access become one, with their number.
+std::vector<std::pair<AccessProfile, int>> merge_copies(
+    const std::vector<AccessProfile>& accesses) {
+  std::vector<std::pair<AccessProfile, int>> merged;
+  std::map<std::string, std::size_t> places;
+  for (const AccessProfile& access : accesses) {
+    const Place& place = access.place;
+    const std::string key =
+        fmt::format("{} {} {} {} {} {}", place.kernel, place.source_file, place.source_line,
+                    place.instruction, fmt::join(access.buffers, ","), is_uncoalesced(access));
+    const auto [known, is_new] = places.try_emplace(key, merged.size());
+    if (is_new || place.source_line == 0) {
+      merged.emplace_back(access, 0);
+      continue;
+    }
+    auto& [sum, copies] = merged[known->second];
+    sum.requests += access.requests;
+    sum.sectors += access.sectors;
+    sum.ideal_sectors += access.ideal_sectors;
+    ++copies;
+  }
+  return merged;
+}
+
 std::string access_table(const Profile& profile) {
   if (profile.accesses.empty()) return "\nNo thread accessed global memory.\n";
   std::vector<Row> rows = {
       {"PTX line", "source", "instruction", "buffer", "requests", "sectors", "ideal"}};
-  for (const AccessProfile& access : profile.accesses) {
-    const auto per_request = [&](std::uint64_t sectors) {
-      return fmt::format("{:.1f}",
-                         static_cast<double>(sectors) / static_cast<double>(access.requests));
+  for (const auto& [access, copies] : merge_copies(profile.accesses)) {
+    const auto per_request = [requests =
+                                  static_cast<double>(access.requests)](std::uint64_t sectors) {
+      return fmt::format("{:.1f}", static_cast<double>(sectors) / requests);
     };
     std::string buffers;
     for (const std::size_t buffer : access.buffers) {
       buffers.append(buffers.empty() ? "" : ",").append(printable(profile.buffers[buffer].name));
     }
-    // A request that is only out of step with the sectors takes one more than the ideal.
-    const bool uncoalesced = access.sectors >= 2 * access.ideal_sectors &&
-                             access.sectors > access.ideal_sectors + access.requests;
-    rows.push_back({std::to_string(access.place.ptx_line), source_of(access.place),
-                    access.place.instruction, buffers, std::to_string(access.requests),
-                    per_request(access.sectors), per_request(access.ideal_sectors),
-                    uncoalesced ? "uncoalesced" : ""});
+    rows.push_back(
+        {fmt::format("{}{}", access.place.ptx_line, copies == 0 ? "" : fmt::format(" +{}", copies)),
+         source_of(access.place), access.place.instruction, buffers,
+         std::to_string(access.requests), per_request(access.sectors),
+         per_request(access.ideal_sectors), is_uncoalesced(access) ? "uncoalesced" : ""});
   }
-  return "\nSectors per request\n" + table(rows, "><<<>>><");
+  return "\nSectors per request\n" + table(rows, "<<<<>>><");
 }
 
 std::string window_advice(const Profile& profile) {

@@ -39,6 +39,17 @@ Accessor::Accessor(const Instruction& in, Warp& warp, Mask lanes, Access access,
   });
 }
 
+// Whether all the lanes are in the first one's extent. No branch, so that it is vectorised.
+bool Accessor::lie_together(std::uint64_t size) {
+  find_extent(0, size);
+  std::uint64_t negative = 0;
+  for (const std::uint64_t address : addresses_) {
+    const std::uint64_t offset = address - extent_.begin;
+    negative |= offset | (extent_.size - size - offset);
+  }
+  return negative >> 63 == 0;
+}
+
 void Accessor::find_extent(unsigned lane, std::uint64_t size) {
   const std::uint64_t address = addresses_[lane];
   const bool writing = access_ != Access::kLoad;

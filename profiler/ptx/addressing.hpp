@@ -66,6 +66,20 @@ class Accessor {
     return Cell{extent_.bytes, extent_.origins} + (offset + lane * lane_stride_);
   }
 
+  /// Calls `action(lane, cell)` for each of `lanes`, in order.
+  template <class Action>
+  void for_each_cell(Mask lanes, std::uint64_t size, const Action& action) {
+    if (lanes == kAllLanes && lie_together(size)) {
+      const Cell first{extent_.bytes, extent_.origins};
+      const std::uint64_t begin = extent_.begin;
+      const std::uint64_t stride = lane_stride_;
+      for (unsigned lane = 0; lane < kWarpSize; ++lane)
+        action(lane, first + (addresses_[lane] - begin + lane * stride));
+    } else {
+      for_each_lane(lanes, [&](unsigned lane) { action(lane, at(lane, size)); });
+    }
+  }
+
   /// Tells the observer of the lanes that went to global memory. They were asked for in order.
   void report(Mask lanes, unsigned bytes, unsigned element_bytes) const {
     if ((global_ & lanes) == 0) return;
@@ -74,6 +88,7 @@ class Accessor {
   }
 
  private:
+  bool lie_together(std::uint64_t size);
   void find_extent(unsigned lane, std::uint64_t size);
   [[noreturn]] void fault_outside(unsigned lane, std::uint64_t size) const;
 

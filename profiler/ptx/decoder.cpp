@@ -112,7 +112,9 @@ Symbol Decoder::symbol(const Operand& operand) {
   if (!found && storage.module().functions.contains(operand.name)) {
     refuse("it takes the address of a function");
   }
-  if (!found) refuse(fmt::format("{} is not declared", in_quotes(operand.name)));
+  if (!found)
+    refuse(fmt::format("{} is neither declared nor a known special register",
+                       in_quotes(operand.name)));
   if (!operand.component.empty() || (found->space == Space::kRegister && found->bytes > 8)) {
     refuse(fmt::format("{} is a vector or a register of over 64 bits", in_quotes(operand.name)));
   }

@@ -9,6 +9,20 @@ namespace {
 
 using Flow = Instruction::Flow;
 
+using Edges = std::vector<std::vector<std::size_t>>;
+
+std::vector<bool> reached(std::vector<std::size_t> from, const Edges& edges) {
+  std::vector<bool> result(edges.size());
+  while (!from.empty()) {
+    const std::size_t node = from.back();
+    from.pop_back();
+    if (result[node]) continue;
+    result[node] = true;
+    from.insert(from.end(), edges[node].begin(), edges[node].end());
+  }
+  return result;
+}
+
 /// A register that nothing simpler stands for, plus a constant.
 struct Term {
   Slot root;
@@ -31,7 +45,8 @@ class FlowGraph {
       }
     }
     for (const Instruction& in : program.code) add(in);
-    mark_pointers();
+    link_additions();
+    is_pointer_ = reached(roots_, sources_);
   }
 
   Term term(Slot slot, std::uint64_t offset) const {
@@ -92,8 +107,7 @@ class FlowGraph {
       case Flow::kMultiplyAdd:
         return link(in.targets[0], in.sources[2]);
       case Flow::kAdd:
-        // Compilers put the pointer first, unless cvta shows otherwise.
-        return link(in.targets[0], in.sources[is_address(in.sources[1]) ? 1 : 0]);
+        return additions_.push_back(&in);
       case Flow::kSelect:
         link(in.targets[0], in.sources[0]);
         return link(in.targets[0], in.sources[1]);
@@ -103,8 +117,10 @@ class FlowGraph {
         }
         return;
       case Flow::kLoad:
-        for (unsigned i = 0; wide && i < in.target_count; ++i)
+        for (unsigned i = 0; wide && i < in.target_count; ++i) {
           link(in.targets[i], cell(in, 0, in.offset + 8 * i));
+          if (in.space == Space::kParameter) parameters_.push_back(in.targets[i]);
+        }
         break;
       case Flow::kStore:
         for (unsigned i = 1; wide && i < in.source_count; ++i)
@@ -116,21 +132,31 @@ class FlowGraph {
     if (in.space == Space::kGlobal || in.space == Space::kGeneric) roots_.push_back(in.sources[0]);
   }
 
-  void mark_pointers() {
-    is_pointer_.resize(sources_.size());
-    while (!roots_.empty()) {
-      const std::size_t node = roots_.back();
-      roots_.pop_back();
-      if (is_pointer_[node]) continue;
-      is_pointer_[node] = true;
-      roots_.insert(roots_.end(), sources_[node].begin(), sources_[node].end());
+  // Only one side of a sum is the pointer: the one from cvta, or else the first that can be
+  // traced to a parameter with no multiplication on the way.
+  void link_additions() {
+    Edges uses(sources_.size());
+    for (std::size_t node = 0; node < sources_.size(); ++node) {
+      for (const std::size_t source : sources_[node]) uses[source].push_back(node);
+    }
+    for (const Instruction* in : additions_) {
+      uses[in->sources[0]].push_back(in->targets[0]);
+      uses[in->sources[1]].push_back(in->targets[0]);
+    }
+    const std::vector<bool> from_parameter = reached(parameters_, uses);
+    for (const Instruction* in : additions_) {
+      const bool second = is_address(in->sources[1]) ||
+                          (!from_parameter[in->sources[0]] && from_parameter[in->sources[1]]);
+      link(in->targets[0], in->sources[second ? 1 : 0]);
     }
   }
 
   std::map<Slot, std::uint64_t> literals_;
   std::vector<std::optional<const Instruction*>> definitions_;  // Null where there are several.
   std::map<std::tuple<Space, Slot, std::uint64_t>, std::size_t> cells_;
-  std::vector<std::vector<std::size_t>> sources_;
+  Edges sources_;
+  std::vector<const Instruction*> additions_;
+  std::vector<std::size_t> parameters_;
   std::vector<std::size_t> roots_;
   std::vector<bool> is_pointer_;
 };

@@ -35,7 +35,7 @@ void shuffle(const Instruction& in, Warp& warp, Mask lanes) {
 template <class Result>
 void combine_lanes(const Instruction& in, Warp& warp, Mask lanes, const Result& result) {
   const Register value = warp.source(in, 0);
-  Doubt doubt;
+  Doubt doubt = warp.registers[in.members].doubt;
   for_each_lane(lanes, [&](unsigned lane) {
     const Mask members = in.members == kZero ? lanes : warp.registers[in.members][lane] & warp.live;
     warp.target(in).values[lane] = result(value, members & lanes, lane);

@@ -172,13 +172,14 @@ constexpr Operation kOperations[] = {
 
 #undef FORMULA
 
-// sources[2] is the carry or borrow that comes in, and targets[1] the one that goes out.
+// sources[2] is the carry that comes in, and targets[1] the one that goes out. As on a GPU, a
+// subtraction (`mode`) adds the complement, so that a carry of 1 means no borrow.
 void add_with_carry(const Instruction& in, Warp& warp, Mask lanes) {
   const Integer t(in.type);
   for_each_lane(lanes, [&](unsigned lane) {
     const Wide a = warp.source(in, 0)[lane] & t.mask;
-    const Wide b = Wide{warp.source(in, 1)[lane] & t.mask} + warp.source(in, 2)[lane];
-    const Wide result = in.mode != 0 ? a - b : a + b;
+    const U b = warp.source(in, 1)[lane];
+    const Wide result = a + ((in.mode != 0 ? ~b : b) & t.mask) + warp.source(in, 2)[lane];
     warp.target(in, 0).values[lane] = static_cast<U>(result);
     warp.target(in, 1).values[lane] = static_cast<U>(result >> t.bits) & 1;
   });
@@ -205,9 +206,10 @@ bool decode_carry(Decoder& decoder) {
     in.sources = {product.targets[0], in.sources[2]};
     in.source_count = 2;
   }
-  in.add_source(carry_in ? kCarry : kZero);
-  in.add_target(decoder.take("cc") ? kCarry : kDiscard);
   in.mode = opcode.starts_with("sub");
+  in.add_source(carry_in ? kCarry : decoder.storage.literal(in.mode));
+  in.add_target(decoder.take("cc") ? kCarry : kDiscard);
+
   in.run = add_with_carry;
   return true;
 }

@@ -11,6 +11,23 @@ namespace {
 using Flow = Instruction::Flow;
 
 template <class Element>
+Doubt doubt_of(const std::array<Element, kWarpSize>& origins, Mask lanes) {
+  Element differences = 0;
+  for (const Element other : origins) differences |= other ^ origins[0];
+  Doubt doubt;
+  const auto add = [&](Mask some, Element bytes) {
+    for (unsigned i = 0; i < sizeof(Element); ++i)
+      doubt.add(some, static_cast<Origin>(bytes >> 8 * i));
+  };
+  if (differences == 0) {
+    add(lanes, origins[0]);
+  } else {
+    for_each_lane(lanes, [&](unsigned lane) { add(Mask{1} << lane, origins[lane]); });
+  }
+  return doubt;
+}
+
+template <class Element>
 void load(const Instruction& in, Warp& warp, Mask lanes) {
   constexpr unsigned kSize = sizeof(Element);
   const unsigned bytes = kSize * in.target_count;
@@ -19,19 +36,14 @@ void load(const Instruction& in, Warp& warp, Mask lanes) {
   const std::uint64_t sign = Integer(in.type).sign;
   for (unsigned i = 0; i < in.target_count; ++i) {
     Register& target = warp.target(in, i);
-    Doubt doubt = address_doubt;
-    Element last_origins = 0;
-    for_each_lane(lanes, [&](unsigned lane) {
-      const Cell cell = accessor.at(lane, bytes) + kSize * i;
-      Element origins = 0;
-      std::memcpy(&origins, cell.origins, kSize);
-      if (origins != 0) {
-        doubt.lanes |= Mask{1} << lane;
-        if (origins != last_origins) doubt.origin = combine(doubt.origin, cell.origin(kSize));
-        last_origins = origins;
-      }
-      target.values[lane] = (cell.read(kSize) ^ sign) - sign;
+    std::array<Element, kWarpSize> origins;  // Of each byte.
+    if (lanes != kAllLanes) origins.fill(0);
+    accessor.for_each_cell(lanes, bytes, [&target, &origins, sign, i](unsigned lane, Cell cell) {
+      std::memcpy(&origins[lane], (cell + kSize * i).origins, kSize);
+      target.values[lane] = ((cell + kSize * i).read(kSize) ^ sign) - sign;
     });
+    Doubt doubt = doubt_of(origins, lanes);
+    doubt.add(address_doubt, lanes);
     target.doubt.replace(doubt, lanes);
   }
   accessor.report(lanes, bytes, kSize);
@@ -42,8 +54,7 @@ void store(const Instruction& in, Warp& warp, Mask lanes) {
   constexpr unsigned kSize = sizeof(Element);
   const unsigned count = in.source_count - 1;
   Accessor accessor(in, warp, lanes, Access::kStore, kSize * count);
-  for_each_lane(lanes, [&](unsigned lane) {
-    const Cell cell = accessor.at(lane, kSize * count);
+  accessor.for_each_cell(lanes, kSize * count, [&](unsigned lane, Cell cell) {
     for (unsigned i = 0; i < count; ++i) {
       const Register& value = warp.source(in, 1 + i);
       (cell + kSize * i).write(value[lane], value.doubt.of(lane), kSize);

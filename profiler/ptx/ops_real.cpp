@@ -94,6 +94,25 @@ constexpr Operation kOperations[] = {
 
 #undef FORMULA
 
+#ifdef __x86_64__
+// A baseline x86-64 build calls the C library for every fma, which was a fifth of a GEMM's time.
+template <class Real>
+[[gnu::target("fma"), gnu::flatten]] void run_native_fma(const Instruction& in, Warp& warp,
+                                                         Mask lanes) {
+  const auto formula = [](Real a, Real b, Real c) { return std::fma(a, b, c); };
+  run_plain<Real, decltype(formula)>(in, warp, lanes);
+}
+#endif
+
+Handler plain_handler(const Operation& operation, Type type) {
+#ifdef __x86_64__
+  if (operation.opcode == "fma" && __builtin_cpu_supports("fma")) {
+    return type == kF32 ? run_native_fma<float> : run_native_fma<double>;
+  }
+#endif
+  return type == kF32 ? operation.forms.plain_single : operation.forms.plain_double;
+}
+
 std::uint64_t compute_element(const Instruction& in, std::array<std::uint64_t, 3> x) {
   const Forms& forms = kOperations[in.mode].forms;
   const Type type = in.type;
@@ -136,9 +155,7 @@ bool decode_real_arithmetic(Decoder& decoder) {
     in.mode = &operation - kOperations;
     const bool plain =
         !in.type.is_half() && !in.flush && !in.saturate && in.rounding == Rounding::kNearest;
-    in.run = !plain            ? run_general
-             : in.type == kF32 ? operation.forms.plain_single
-                               : operation.forms.plain_double;
+    in.run = plain ? plain_handler(operation, in.type) : run_general;
     return true;
   }
   return false;
