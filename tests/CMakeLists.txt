@@ -48,3 +48,5 @@ foreach(file ${program_tests})
   set_tests_properties(programs.${name} PROPERTIES LABELS python TIMEOUT 900
                        ENVIRONMENT SPATTER_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+add_subdirectory(profiler)

@@ -135,9 +135,11 @@ TEST(PtxInstructions, PrivateMemory) {
   check({
       {".local .b32 x; st.local.u32 [x], 0x80; ld.local.s8 %r0, [x]", 0xffffff80},
       {".local .b32 x; cvta.local.u64 %d1, x; st.u32 [%d1], %t; ld.local.u32 %r1, [x]; "
-       "sub.s32 %r0, %r1, %t", 0},
+       "sub.s32 %r0, %r1, %t",
+       0},
       {".local .b32 x; cvta.local.u64 %d1, x; isspacep.local %p1, %d1; isspacep.global %p2, %d1; "
-       "selp.b32 %r0, 1, 2, %p1; @%p2 mov.b32 %r0, 3", 1},
+       "selp.b32 %r0, 1, 2, %p1; @%p2 mov.b32 %r0, 3",
+       1},
       {"st.u32 [%out], 5; atom.inc.u32 %r1, [%out], 5; ld.u32 %r0, [%out]", 0},
       {"atom.dec.u32 %r1, [%out], 9; ld.u32 %r0, [%out]", 9},
       {"atom.cas.b32 %r1, [%out], 1, 7; atom.cas.b32 %r1, [%out], 0, 8; ld.u32 %r0, [%out]", 8},

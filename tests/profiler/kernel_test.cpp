@@ -31,10 +31,12 @@ class PtxKernels : public testing::TestWithParam<const char*> {
   }
 
   template <class Real = float>
-  void expect_near(std::uint64_t address, const std::vector<double>& expected, double tolerance = 1e-5) {
+  void expect_near(std::uint64_t address, const std::vector<double>& expected,
+                   double tolerance = 1e-5) {
     const std::vector<Real> found = gpu.download<Real>(address);
     ASSERT_EQ(found.size(), expected.size());
-    for (std::size_t i = 0; i < found.size(); ++i) ASSERT_NEAR(found[i], expected[i], tolerance) << i;
+    for (std::size_t i = 0; i < found.size(); ++i)
+      ASSERT_NEAR(found[i], expected[i], tolerance) << i;
   }
 
   void TearDown() override { EXPECT_EQ(gpu.guesses, std::vector<std::string>{}); }
@@ -100,7 +102,8 @@ TEST_P(PtxKernels, LstmCell) {
   const Floats h = reals(n);
   const Floats c = reals(n);
   std::vector<double> gates(bias.begin(), bias.end());
-  for (int i = 0; i < 4 * n * n; ++i) gates[i % (4 * n)] += x[i / (4 * n)] * w[i] + h[i / (4 * n)] * u[i];
+  for (int i = 0; i < 4 * n * n; ++i)
+    gates[i % (4 * n)] += x[i / (4 * n)] * w[i] + h[i / (4 * n)] * u[i];
   const auto sigmoid = [](double value) { return 1 / (1 + std::exp(-value)); };
   std::vector<double> next_c(n);
   std::vector<double> next_h(n);
@@ -110,7 +113,8 @@ TEST_P(PtxKernels, LstmCell) {
   }
   const auto h_result = gpu.upload(h);
   const auto c_result = gpu.upload(c);
-  gpu.run("lstm", {}, {n}, n, gpu.upload(x), gpu.upload(w), gpu.upload(u), gpu.upload(bias), h_result, c_result);
+  gpu.run("lstm", {}, {n}, n, gpu.upload(x), gpu.upload(w), gpu.upload(u), gpu.upload(bias),
+          h_result, c_result);
   expect_near(h_result, next_h);
   expect_near(c_result, next_c);
 }
@@ -139,7 +143,8 @@ TEST_P(PtxKernels, CsrSpmv) {
     starts.push_back(columns.size());
   }
   const auto y = gpu.upload(reals<double>(rows));
-  gpu.run("spmv", {3}, {64}, rows, gpu.upload(starts), gpu.upload(columns), gpu.upload(values), gpu.upload(x), y);
+  gpu.run("spmv", {3}, {64}, rows, gpu.upload(starts), gpu.upload(columns), gpu.upload(values),
+          gpu.upload(x), y);
   expect_near<double>(y, expected, 1e-13);
 }
 
@@ -165,7 +170,8 @@ TEST_P(PtxKernels, CudasMathsLibrary) {
   std::vector<double> x = reals<double>(96);
   const auto out = gpu.upload(x);
   gpu.run("library_functions", {}, {96}, gpu.upload(x), out);
-  for (double& v : x) v = std::sin(v * 1e9) + std::log(v + 2) + std::pow(v + 2, 1.5) + std::cos(v) + std::erf(v);
+  for (double& v : x)
+    v = std::sin(v * 1e9) + std::log(v + 2) + std::pow(v + 2, 1.5) + std::cos(v) + std::erf(v);
   expect_near<double>(out, x, 1e-6);
 }
 

@@ -63,7 +63,8 @@ __global__ void mix_all(Mixture start, std::uint64_t* values) {
 
 __global__ void library_functions(const double* x, double* out) {
   const double value = x[thread_number()];
-  out[thread_number()] = sin(value * 1e9) + log(value + 2) + pow(value + 2, 1.5) + cosf(value) + erff(value);
+  out[thread_number()] =
+      sin(value * 1e9) + log(value + 2) + pow(value + 2, 1.5) + cosf(value) + erff(value);
 }
 
 struct View {

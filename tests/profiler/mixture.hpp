@@ -22,16 +22,35 @@ SPATTER_BOTH_SIDES Mixture stir(Mixture m, std::uint64_t x) {
   const auto low = static_cast<std::int32_t>(x);
   const auto count = static_cast<unsigned>(x >> 59);
   switch ((x >> 40) % 10) {
-    case 0: m.bits += x / (m.bits % 1000 + 1); break;
-    case 1: m.bits ^= static_cast<std::uint64_t>(low % 37 + low / 7); break;
-    case 2: m.bits = m.bits << count | m.bits >> 1 >> (63 - count); break;
-    case 3: m.bits += static_cast<std::int64_t>(low >> count) * m.small; break;
-    case 4: m.small = static_cast<std::int16_t>(m.small * static_cast<std::int8_t>(x) + 1); break;
-    case 5: m.real = std::sqrt(std::fabs(m.real)) + low; break;
-    case 6: m.real = std::fma(m.real, 0.25, static_cast<double>(static_cast<float>(low) / 3)); break;
-    case 7: m.bits -= static_cast<std::int64_t>(std::floor(m.real / 5)); break;
-    case 8: m.bits += low < m.small ? x / 1000003 : static_cast<std::uint32_t>(x) / 11; break;
-    default: m.bits = (m.bits & 0xff00ff) * 0x9e3779b97f4a7c15 + (m.real > 0);
+    case 0:
+      m.bits += x / (m.bits % 1000 + 1);
+      break;
+    case 1:
+      m.bits ^= static_cast<std::uint64_t>(low % 37 + low / 7);
+      break;
+    case 2:
+      m.bits = m.bits << count | m.bits >> 1 >> (63 - count);
+      break;
+    case 3:
+      m.bits += static_cast<std::int64_t>(low >> count) * m.small;
+      break;
+    case 4:
+      m.small = static_cast<std::int16_t>(m.small * static_cast<std::int8_t>(x) + 1);
+      break;
+    case 5:
+      m.real = std::sqrt(std::fabs(m.real)) + low;
+      break;
+    case 6:
+      m.real = std::fma(m.real, 0.25, static_cast<double>(static_cast<float>(low) / 3));
+      break;
+    case 7:
+      m.bits -= static_cast<std::int64_t>(std::floor(m.real / 5));
+      break;
+    case 8:
+      m.bits += low < m.small ? x / 1000003 : static_cast<std::uint32_t>(x) / 11;
+      break;
+    default:
+      m.bits = (m.bits & 0xff00ff) * 0x9e3779b97f4a7c15 + (m.real > 0);
   }
   return m;
 }

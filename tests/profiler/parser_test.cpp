@@ -43,9 +43,12 @@ TEST(PtxParser, ReadsTheSpellingsOfOtherCompilers) {
 }
 
 TEST(PtxParser, SplitsCuobjdumpTextIntoModules) {
-  const std::string banner = "\nFatbin ptx code:\n================\narch = sm_80\ncode version = [8,0]\nptxasOptions = -O3 #\n\n";
+  const std::string banner =
+      "\nFatbin ptx code:\n================\narch = sm_80\ncode version = [8,0]\nptxasOptions = "
+      "-O3 #\n\n";
   const auto modules = parse("member lib.a:x.o:\n" + banner + kernel_with("") + banner + kHeader +
-                                 ".entry other() { ret; }\nFatbin elf code:\n====\n", "f");
+                                 ".entry other() { ret; }\nFatbin elf code:\n====\n",
+                             "f");
   ASSERT_EQ(modules.size(), 2U);
   EXPECT_EQ(modules[1].kernels().at(0)->name, "other");
   EXPECT_EQ(modules[1].kernels().at(0)->line, 25U);
@@ -56,7 +59,8 @@ TEST(PtxParser, PutsInlinedHeaderCodeDownToItsCaller) {
     .loc 1 20 3
     .loc 1 5 1, function_name $L__a, inlined_at 1 20 3
     .loc 2 134 9, function_name $L__b+4, inlined_at 1 5 1
-    ret; })", "f");
+    ret; })",
+                             "f");
   const SourceLine source = modules[0].kernels()[0]->body[1].source;
   EXPECT_EQ(source.file, 1U);
   EXPECT_EQ(source.line, 5U);
@@ -74,19 +78,22 @@ TEST(PtxParser, ErrorsNameTheFileTheLineAndTheCause) {
       {kHeader + ".entry k() {}\n.entry k() {}", "f.ptx:5: 'k' is defined twice"},
       {".version 1.4\n.entry k() {}", "f.ptx:2: only PTX with '.address_size 64'"},
       {kernel_with("mov.b32 %r1, 1 \x01;"), "f.ptx:5: the character '\\x01' has no place"},
-      {kernel_with("mov.b64 %d1, 18446744073709551616;"), "f.ptx:5: '18446744073709551616' is no number"},
+      {kernel_with("mov.b64 %d1, 18446744073709551616;"),
+       "f.ptx:5: '18446744073709551616' is no number"},
       {kernel_with("mov.b32 %r1, 1 / 0;"), "f.ptx:5: a constant is divided by zero"},
       {kernel_with("L: L:"), "f.ptx:5: the label 'L' is defined twice"},
       {kernel_with(".shared .b8 s[2000000]; mov.b32 %r1, s;"), "f.ptx:5: 's' does not fit"},
       {kernel_with(repeated("{", 100000)), "f.ptx:5: braces are nested more than 64 deep"},
       {kernel_with("mov.b32 %r1, " + repeated("-(", 100000)), "f.ptx:5: an operand is nested more"},
   };
-  for (const auto& [text, start] : cases) EXPECT_EQ(refusal_of(text).substr(0, start.size()), start);
+  for (const auto& [text, start] : cases)
+    EXPECT_EQ(refusal_of(text).substr(0, start.size()), start);
 }
 
 TEST(PtxCompiler, RefusesWhatItCannotRunByNameAndLine) {
   const std::pair<std::string, std::string> cases[] = {
-      {"tex.1d.v4.f32.s32 {%r1,%r2,%r3,%r4}, [%d1, {%r1}];", "'tex.1d.v4.f32.s32' is not supported"},
+      {"tex.1d.v4.f32.s32 {%r1,%r2,%r3,%r4}, [%d1, {%r1}];",
+       "'tex.1d.v4.f32.s32' is not supported"},
       {"add.novel.s32 %r1, %r1, 1;", "the modifier 'novel' is unknown"},
       {"add.s32 %r1, %r1;", "too few operands"},
       {"add.s32 %r8, %r1, 1;", "'%r8' is neither declared"},
@@ -100,7 +107,8 @@ TEST(PtxCompiler, RefusesWhatItCannotRunByNameAndLine) {
     EXPECT_TRUE(message.starts_with("f.ptx:5: the instruction '")) << message;
     EXPECT_NE(message.find(cause), std::string::npos) << message;
   }
-  EXPECT_TRUE(refusal_of(kernel_with("call f;", ".func f() { call f; }")).ends_with("'f' is recursive"));
+  EXPECT_TRUE(
+      refusal_of(kernel_with("call f;", ".func f() { call f; }")).ends_with("'f' is recursive"));
 }
 
 TEST(PtxCompiler, LimitsTheNestingOfLoopsAndCalls) {
@@ -111,21 +119,28 @@ TEST(PtxCompiler, LimitsTheNestingOfLoopsAndCalls) {
     const std::string n = std::to_string(i);
     loops.append("L").append(n).append(": add.s32 %r1, %r1, 1;");
     ends.insert(0, std::string("@%p1 bra L").append(n).append(";"));
-    functions.append(".func f").append(n).append("() { call f").append(std::to_string(i + 1)).append("; }");
+    functions.append(".func f")
+        .append(n)
+        .append("() { call f")
+        .append(std::to_string(i + 1))
+        .append("; }");
   }
   EXPECT_EQ(refusal_of(kernel_with(loops + ends)), "f.ptx:4: loops nest more than 128 deep");
   EXPECT_TRUE(refusal_of(kernel_with("call f0;", functions)).ends_with("calls nest over 128 deep"));
 }
 
 TEST(PtxCompiler, RegistersThatAreNeverUsedCostNothing) {
-  const auto modules = parse(kernel_with(".reg .b32 %x<4000000000>; mov.b32 %x3999999999, 1;"), "f");
+  const auto modules =
+      parse(kernel_with(".reg .b32 %x<4000000000>; mov.b32 %x3999999999, 1;"), "f");
   EXPECT_LT(compile(modules[0], *modules[0].kernels()[0]).slot_count, 20U);
 }
 
 TEST(PtxCompiler, DamagedTextIsRunOrRefusedButNeverCrashes) {
   const std::string whole = kernel_with(
-      ".shared .b32 s[32]; L: ld.global.v2.u32 {%r1, %r2}, [%in+8]; st.shared.u32 [s+4], %r1; bar.sync 0; "
-      "shfl.sync.up.b32 %r3|%p1, %r2, 1, 0, -1; add.s32 %r4, %r4, 1; setp.lt.s32 %p2, %r4, 3; @%p2 bra L;");
+      ".shared .b32 s[32]; L: ld.global.v2.u32 {%r1, %r2}, [%in+8]; st.shared.u32 [s+4], %r1; "
+      "bar.sync 0; "
+      "shfl.sync.up.b32 %r3|%p1, %r2, 1, 0, -1; add.s32 %r4, %r4, 1; setp.lt.s32 %p2, %r4, 3; @%p2 "
+      "bra L;");
   std::mt19937 random(4);
   int ran = 0;
   int refused = 0;
@@ -156,11 +171,15 @@ TEST(PtxFields, TellPointersFromNumbersByTheirUse) {
       ld.param.v2.u64 {%d4, %d5}, [s]; ld.param.u32 %r, [s+16];
       st.local.u64 [stack], %d5; ld.local.u64 %d6, [stack];
       cvta.to.global.u64 %d7, %d6; add.s64 %d8, %d4, %d7; st.global.u32 [%d8], %r;
-    })", "f");
+    })",
+                             "f");
   std::string found;
   for (const auto& fields : parameter_fields(compile(modules[0], *modules[0].kernels()[0]))) {
     for (const Field& field : fields) {
-      found.append(std::to_string(field.offset)).append(":").append(field.is_pointer ? "pointer" : name_of(field.type)).append(" ");
+      found.append(std::to_string(field.offset))
+          .append(":")
+          .append(field.is_pointer ? "pointer" : name_of(field.type))
+          .append(" ");
     }
     found += "| ";
   }

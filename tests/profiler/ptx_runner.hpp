@@ -59,7 +59,8 @@ class Runner : public Observer {
   Work run(const std::string& name, Dim3 grid, Dim3 block, const Arguments&... arguments) {
     const Function* kernel = nullptr;
     for (const Function* other : modules_[0].kernels()) {
-      if (other->name == name || other->name.starts_with("_Z" + std::to_string(name.size()) + name)) kernel = other;
+      if (other->name == name || other->name.starts_with("_Z" + std::to_string(name.size()) + name))
+        kernel = other;
     }
     if (kernel == nullptr) throw std::invalid_argument("there is no kernel " + name);
     const Program program = compile(modules_[0], *kernel);
@@ -67,7 +68,9 @@ class Runner : public Observer {
     launch.block = block;
     launch.parameters.assign(program.parameter_bytes, 0, kKnown);
     std::size_t i = 0;
-    (std::memcpy(&launch.parameters.bytes[program.parameters.at(i++).offset], &arguments, sizeof arguments), ...);
+    (std::memcpy(&launch.parameters.bytes[program.parameters.at(i++).offset], &arguments,
+                 sizeof arguments),
+     ...);
     return device.run(program, launch, *this);
   }
 
@@ -81,8 +84,8 @@ class Runner : public Observer {
   void on_request(const Request& request) override { requests.push_back(request.lanes); }
   void on_guess(const Instruction& in, Decision decision, Origin origin) override {
     constexpr const char* kNames[] = {"global address", "other address", "branch"};
-    guesses.push_back(in.statement->spelling() + ": " + kNames[static_cast<int>(decision)] + " from " +
-                      device.memory.origins().describe(origin));
+    guesses.push_back(in.statement->spelling() + ": " + kNames[static_cast<int>(decision)] +
+                      " from " + device.memory.origins().describe(origin));
   }
 
   Device device{std::uint64_t{64} << 20};

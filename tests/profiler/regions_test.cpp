@@ -20,7 +20,8 @@ ByteRange best_by_search(Regions regions, std::int64_t most_bytes, const Worth& 
       const ByteRange range{first.number * kRegionBytes, first.number * kRegionBytes + bytes};
       std::int64_t worth = 0;
       for (const Region& region : regions) {
-        if (region.number >= first.number && region.number * kRegionBytes < range.end) worth += worth_of(region);
+        if (region.number >= first.number && region.number * kRegionBytes < range.end)
+          worth += worth_of(region);
       }
       if (worth > best_worth) best = range;
       best_worth = std::max(best_worth, worth);
@@ -37,9 +38,12 @@ TEST(ProfileRegions, RangesAreThoseThatASearchFinds) {
     for (Region& region : regions) region = {number += 1 + random() % 3, 1 + random() % 3};
     const std::uint64_t frequent = 2 + random() % 2;
     const Regions faar = frequent_range(regions, frequent);
-    ASSERT_EQ(bytes_of(faar), best_by_search(regions, 40 * kRegionBytes, [&](const Region& r) { return r.visits >= frequent ? 1 : -1; }));
+    ASSERT_EQ(bytes_of(faar), best_by_search(regions, 40 * kRegionBytes, [&](const Region& r) {
+                return r.visits >= frequent ? 1 : -1;
+              }));
     const std::int64_t room = kRegionBytes + random() % 300;
-    ASSERT_EQ(bytes_of(best_part(faar, room)), best_by_search(faar, room, [](const Region& r) { return r.visits - 1; }));
+    ASSERT_EQ(bytes_of(best_part(faar, room)),
+              best_by_search(faar, room, [](const Region& r) { return r.visits - 1; }));
   }
 }
 

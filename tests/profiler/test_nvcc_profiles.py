@@ -1,0 +1,115 @@
+"""Profiles of what nvcc makes from kernels.cu, against values worked out from the definitions."""
+
+import os
+import unittest
+from pathlib import Path
+
+from program import EXAMPLES, ProgramTest, npy
+
+BUILDS = [Path(os.environ["SPATTER_PTX_FOLDER"]) / name for name in ("optimised.ptx", "debug.ptx")]
+LINE = "--grid 4 --block 256"
+PLANE = "--grid 2,8 --block 32,8 --arg 0=64"
+
+
+def row_of(profile):
+    window = profile["window"]
+    if window:
+        window = (window["buffer"], window["offset"], window["offset"] + window["num_bytes"])
+    return profile["faar_regions"], profile["total_regions"], profile["class"], window
+
+
+class Rows(ProgramTest):
+    def assert_row(self, options, *row):
+        for build in BUILDS:
+            with self.subTest(build.name):
+                profile = self.profile(build, options)
+                self.assertEqual(row_of(profile), row)
+                self.assertEqual(profile["assumptions"] + profile["warnings"], [])
+
+    def assert_gather(self, indices, *row):
+        self.write("idx.npy", npy(indices))
+        self.assert_row(
+            f"--kernel gather {LINE} --arg 0={len(indices)} --arg 1=@idx.npy --arg 2=t", *row
+        )
+
+    def test_copy(self):
+        self.assert_row(f"--kernel copy {LINE} --arg 0=1024", 0, 128, "streaming", None)
+
+    def test_gather_from_a_small_table(self):
+        self.assert_gather([i % 64 for i in range(1024)], 8, 136, "streaming", ("t", 0, 256))
+
+    def test_gather_from_a_larger_table(self):
+        self.assert_gather([i % 512 for i in range(1024)], 64, 192, "normal", ("t", 0, 2048))
+
+    def test_gather_at_the_lower_threshold(self):
+        self.assert_gather([i % 264 for i in range(536)], 33, 100, "normal", ("t", 0, 1056))
+
+    def test_gather_at_the_upper_threshold(self):
+        self.assert_gather([8 * (i % 66) for i in range(272)], 66, 100, "normal", ("t", 0, 2112))
+
+    def test_broadcast(self):
+        self.assert_row(
+            f"--kernel broadcast {LINE} --arg 0=1024 --arg 1=s", 1, 1, "persistent", ("s", 0, 32)
+        )
+
+    def test_gemm(self):
+        self.assert_row(
+            f"--kernel gemm {PLANE} --arg 4=B", 1024, 1536, "persistent", ("B", 0, 16384)
+        )
+
+    def test_3_point_stencil(self):
+        self.assert_row(
+            f"--kernel stencil3 {LINE} --arg 0=1024 --arg 1=in",
+            2,
+            128,
+            "streaming",
+            ("in", 96, 160),
+        )
+
+    def test_5_point_stencil(self):
+        self.assert_row(
+            f"--kernel stencil5 {PLANE} --arg 1=in", 496, 512, "persistent", ("in", 256, 16128)
+        )
+
+    def test_struct_members_and_constants_of_a_kernel_without_a_mangled_name(self):
+        options = f"--kernel strided {LINE} --arg 1=100 --arg 0+8=4"
+        self.assert_row(f"{options} --arg shift=4", 1, 51, "streaming", ("arg0+0", 512, 544))
+        for build in BUILDS:
+            self.assert_fails(build, options, "depends on the contents of 'shift'")
+            self.assert_fails(
+                build, f"--kernel strided {LINE} --arg shift=4 --arg 0+8=4", "argument 1"
+            )
+
+
+class Examples(ProgramTest):
+    def test_classes_are_those_in_the_manual(self):
+        for name, row in {
+            "gemm": (1024, 1536, "persistent"),
+            "histogram": (0, 65536, "streaming"),
+            "lstm": (29, 10089, "streaming"),
+        }.items():
+            with self.subTest(name):
+                profile = self.profile(BUILDS[0], ["--launches", EXAMPLES / f"{name}.json"])
+                self.assertEqual(row_of(profile)[:3], row)
+
+    def test_bicg_reads_its_matrix_twice(self):
+        self.write(
+            "bicg.json",
+            (EXAMPLES / "bicg.json").read_text().replace("4096", "128").replace("256", "8"),
+        )
+        self.assertEqual(
+            row_of(self.profile(BUILDS[0], "--launches bicg.json")),
+            (2080, 2080, "persistent", ("A", 0, 65536)),
+        )
+
+    def test_a_cuda_file_is_compiled_with_its_options_and_keeps_its_lines(self):
+        source = self.write(
+            "a b.cu", "__global__ void k(float* p) {\n  p[threadIdx.x * STEP] = 0;\n}\n"
+        )
+        (store,) = self.profile(source, "--grid 1 --block 32 --nvcc-option=-DSTEP=4")["accesses"]
+        self.assertEqual(store["source"], {"file": str(source.resolve()), "line": 2})
+        self.assertEqual((store["sectors"], store["ideal_sectors"]), (16, 4))
+
+
+if __name__ == "__main__":
+    unittest.main()
