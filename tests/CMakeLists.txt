@@ -50,3 +50,4 @@ foreach(file ${program_tests})
 endforeach()
 
 add_subdirectory(profiler)
+add_subdirectory(cuda_standin)

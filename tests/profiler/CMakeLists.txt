@@ -3,19 +3,19 @@ spatter_test(profiler_test execution_test.cpp instruction_test.cpp parser_test.c
 spatter_fuzzer(fuzz_ptx fuzz_ptx.cpp spatter_profiler)
 
 find_package(Python3 3.10 COMPONENTS Interpreter)
-function(profiler_script_test name)
-  if(NOT Python3_FOUND)
-    return()
+
+# script_test(NAME SCRIPT SETTINGS...): a unittest file, with changes to its environment.
+function(script_test name script)
+  if(Python3_FOUND)
+    add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT_MODIFICATION "${ARGN}")
   endif()
-  add_test(NAME profiler.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_tests_properties(profiler.${name} PROPERTIES TIMEOUT 600
-    ENVIRONMENT "SPATTER_PROFILE=$<TARGET_FILE:spatter_profile>;SPATTER_PTX_FOLDER=${CMAKE_CURRENT_BINARY_DIR}"
-    ENVIRONMENT_MODIFICATION "${ARGN}")
 endfunction()
 
-profiler_script_test(program)
+set(program SPATTER_PROFILE=set:$<TARGET_FILE:spatter_profile>)
+script_test(Profiler.Program test_program.py ${program})
 
-if(NOT CMAKE_CUDA_COMPILER OR SPATTER_CUDA STREQUAL "OFF")
+if(NOT SPATTER_HAS_CUDA)
   return()
 endif()
 
@@ -23,11 +23,10 @@ function(compile_kernels name option)
   if(CMAKE_CUDA_HOST_COMPILER)
     list(APPEND option -ccbin ${CMAKE_CUDA_HOST_COMPILER})
   endif()
-  add_custom_command(OUTPUT ${name}.ptx DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/${name}.d VERBATIM
-    DEPENDS kernels.cu
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(OUTPUT ${name}.ptx DEPENDS kernels.cu DEPFILE ${stem}.d VERBATIM
     COMMAND ${CMAKE_CUDA_COMPILER} -ptx -std=c++17 -arch=sm_80 ${option} -I${PROJECT_SOURCE_DIR}
-            -MD -MF ${name}.d -o ${CMAKE_CURRENT_BINARY_DIR}/${name}.ptx
-            ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
+            -MD -MF ${stem}.d -o ${stem}.ptx ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
   target_sources(profiler_test PRIVATE ${name}.ptx)
 endfunction()
 
@@ -36,5 +35,7 @@ compile_kernels(debug -G)
 target_sources(profiler_test PRIVATE kernel_test.cpp)
 target_compile_definitions(profiler_test PRIVATE SPATTER_PTX_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 
-cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH nvcc_folder)
-profiler_script_test(nvcc_profiles "PATH=path_list_prepend:${nvcc_folder}")
+script_test(Profiler.NvccProfiles test_nvcc_profiles.py ${program}
+  SPATTER_BENCH=set:$<TARGET_FILE:spatter_bench>
+  SPATTER_PTX_FOLDER=set:${CMAKE_CURRENT_BINARY_DIR}
+  PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})

@@ -37,7 +37,7 @@ Strings guesses_of(const std::string& body) {
 
 std::string fault_of(const std::string& body, const std::string& declarations = "") {
   Runner runner(kernel_with(body, declarations));
-  runner.launch.step_budget = 800'000;
+  runner.launch.step_budget = 100'000;
   return message_of<Fault>([&] { runner.outputs(64); });
 }
 
@@ -190,9 +190,10 @@ TEST(PtxFaults, NameTheLineTheThreadAndTheCause) {
       {"call __assertfail, ();", "an assertion of the kernel failed"},
       {"call malloc, ();", "the PTX has no code for 'malloc'"},
       {"shr.u32 %r1, %t, 5; bar.sync %r1;", "it waits for threads that never come"},
-      {"L: bra L;", "the block has not ended after 800000 warp instructions"},
-      {"L: bar.sync 0; bra L;", "the block has not ended after 800000 warp instructions"},
-      {"L: st.u32 [%in], 1; add.s64 %in, %in, 4096; bra L;", "its memory budget of 64.0 MiB"},
+      {"L: bra L;", "the block has not ended after 100000 warp instructions"},
+      {"L: bar.sync 0; bra L;", "the block has not ended after 100000 warp instructions"},
+      {"mad.wide.u32 %in, %t, 256, %in; L: st.u32 [%in], 1; add.s64 %in, %in, 16384; bra L;",
+       "its memory budget of 64.0 MiB"},
   };
   for (const auto& [body, end] : cases) {
     const std::string message = fault_of(body);

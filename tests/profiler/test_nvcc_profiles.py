@@ -1,6 +1,8 @@
 """Profiles of what nvcc makes from kernels.cu, against values worked out from the definitions."""
 
+import json
 import os
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -100,6 +102,22 @@ class Examples(ProgramTest):
         self.assertEqual(
             row_of(self.profile(BUILDS[0], "--launches bicg.json")),
             (2080, 2080, "persistent", ("A", 0, 65536)),
+        )
+
+    def test_an_exported_spmv_is_replayed_and_checked_on_openmp(self):
+        self.run_program(
+            BUILDS[0], ["--launches", EXAMPLES / "spmv.json", "--export-deck=spmv.json"]
+        )
+        options = ["--deck=spmv.json", "--backend=openmp", "--allocator=default", "--stream=1000"]
+        options += ["--benchmark_dry_run", "--benchmark_out=result.json"]
+        subprocess.run([os.environ["SPATTER_BENCH"], *options], cwd=self.folder, check=True)
+        result = json.loads((self.folder / "result.json").read_text())
+        rows, entries = 128 * 128, 5 * 128 * 128
+        self.assertEqual(result["not_measured"], [])
+        self.assertCountEqual(
+            [(row["name"].split("/")[0], row["bytes_moved"] / 8) for row in result["benchmarks"]],
+            [("Gather", count) for count in (2 * rows, entries, entries, entries)]
+            + [("Scatter", count) for count in (rows + 1, entries, rows)],
         )
 
     def test_a_cuda_file_is_compiled_with_its_options_and_keeps_its_lines(self):

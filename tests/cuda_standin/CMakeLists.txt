@@ -1,0 +1,40 @@
+if(NOT SPATTER_HAS_CUDA)
+  return()
+endif()
+
+set(with_ptx ${CMAKE_CUDA_ARCHITECTURES})
+list(FILTER with_ptx EXCLUDE REGEX "-real$|^native$")
+if(NOT with_ptx)
+  message(STATUS "CUDA stand-in: OFF (CMAKE_CUDA_ARCHITECTURES leaves no PTX to interpret)")
+  return()
+endif()
+
+# A program links this in place of spatter_cuda_runtime. Objects, so that link order cannot matter.
+add_library(cuda_standin OBJECT api_device.cpp api_launch.cpp api_memory.cpp api_stream.cpp
+            fatbin.cpp launch.cpp runtime.cpp settings.cpp)
+target_include_directories(cuda_standin SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(cuda_standin PRIVATE spatter_profiler)
+target_compile_options(cuda_standin PRIVATE -O0)
+
+add_library(cuda_standin_probe OBJECT probe.cu)
+target_include_directories(cuda_standin_probe PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(cuda_standin_probe PRIVATE -Xfatbin=-compress=false)
+set_target_properties(cuda_standin_probe PROPERTIES CUDA_STANDARD 17 CUDA_ARCHITECTURES 80-virtual)
+
+spatter_test(cuda_standin_test standin_test.cpp LIBRARIES cuda_standin_probe cuda_standin)
+set_target_properties(cuda_standin_test PROPERTIES CUDA_RUNTIME_LIBRARY None)
+
+# The very libraries of spatter_bench, with the stand-in where NVIDIA's runtime would be.
+add_executable(spatter_bench_standin ${PROJECT_SOURCE_DIR}/benchmarks/programs/bench_main.cpp)
+target_link_libraries(spatter_bench_standin PRIVATE spatter_benchmarks cuda_standin)
+set_target_properties(spatter_bench_standin PROPERTIES CUDA_RUNTIME_LIBRARY None)
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  foreach(part Kernels Program)
+    add_test(NAME CudaBackend.${part}
+      COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_cuda_backend.py ${part})
+    set_tests_properties(CudaBackend.${part} PROPERTIES TIMEOUT 600
+      ENVIRONMENT SPATTER_BENCH_STANDIN=$<TARGET_FILE:spatter_bench_standin>)
+  endforeach()
+endif()

@@ -1,0 +1,136 @@
+// Streams and events.
+
+#include <bit>
+#include <optional>
+
+#include "tests/cuda_standin/runtime.hpp"
+
+using namespace spatter::standin;
+
+namespace {
+
+/// One cudaEventRecord.
+struct Mark {
+  std::weak_ptr<Queue> queue;
+  std::optional<double> microseconds;
+};
+
+struct Event {
+  int device = 0;
+  bool timed = true;
+  std::shared_ptr<Mark> mark;
+};
+
+std::map<cudaEvent_t, Event>& events() {
+  static auto* const all = new std::map<cudaEvent_t, Event>;
+  return *all;
+}
+
+Event& event_of(cudaEvent_t handle) {
+  const auto found = events().find(handle);
+  require(found != events().end(), cudaErrorInvalidResourceHandle);
+  return found->second;
+}
+
+// Never the same twice, so that the use of a destroyed one is caught.
+template <class Handle>
+Handle new_handle() {
+  static std::uintptr_t last = 0x1000;
+  return std::bit_cast<Handle>(last += 8);
+}
+
+void reach(const std::shared_ptr<Mark>& mark) {
+  if (const auto queue = mark ? mark->queue.lock() : nullptr) {
+    wait_for(*queue, [&] { return mark->microseconds.has_value(); });
+  }
+}
+
+void check_window(const cudaAccessPolicyWindow& window) {
+  if (window.num_bytes == 0) return;
+  require(settings().fault != Injected::kNoL2Persistence && window.num_bytes <= kWindowBytes);
+  require(window.hitRatio >= 0 && window.hitRatio <= 1 &&
+          window.missProp != cudaAccessPropertyPersisting);
+  require(!device_bytes(window.base_ptr, window.num_bytes).empty());
+}
+
+}  // namespace
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return serve([&] {
+    require(flags == cudaStreamDefault || flags == cudaStreamNonBlocking);
+    *stream = new_handle<cudaStream_t>();
+    runtime().streams[*stream] = {current_device(), flags == cudaStreamDefault
+                                                        ? stream_of(nullptr).queue
+                                                        : std::make_shared<Queue>()};
+  });
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return serve([&] {
+    require(stream != nullptr, cudaErrorInvalidResourceHandle);
+    wait_for(*stream_of(stream).queue);
+    runtime().streams.erase(stream);
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return serve([&] { wait_for(*stream_of(stream).queue); });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return serve([&] {
+    stream_of(stream).queue->emplace_back([mark = event_of(event).mark] { reach(mark); });
+  });
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue* value) {
+  if (attribute != cudaStreamAttributeAccessPolicyWindow) give_up("it knows one stream attribute");
+  return serve([&] {
+    check_window(value->accessPolicyWindow);
+    stream_of(stream).window = value->accessPolicyWindow;
+  });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return serve([&] {
+    *event = new_handle<cudaEvent_t>();
+    events()[*event] = {current_device(), (flags & cudaEventDisableTiming) == 0, nullptr};
+  });
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return serve([&] { require(events().erase(event) == 1, cudaErrorInvalidResourceHandle); });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return serve([&] {
+    require(event_of(event).device == stream_of(stream).device, cudaErrorInvalidResourceHandle);
+    const auto mark = event_of(event).mark =
+        std::make_shared<Mark>(Mark{stream_of(stream).queue, {}});
+    stream_of(stream).queue->emplace_back([mark] { mark->microseconds = runtime().microseconds; });
+  });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return serve([&] { reach(event_of(event).mark); });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return serve([&] {
+    const auto time_of = [](const Event& event) {
+      require(event.timed && event.mark, cudaErrorInvalidResourceHandle);
+      require(event.mark->microseconds.has_value(), cudaErrorNotReady);
+      return event.mark->microseconds.value_or(0);
+    };
+    *milliseconds = static_cast<float>((time_of(event_of(end)) - time_of(event_of(start))) / 1000);
+  });
+}
