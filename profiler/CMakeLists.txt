@@ -12,3 +12,5 @@ target_link_libraries(spatter_profile PRIVATE spatter_profiler spatter_platform 
 set_source_files_properties(
   arguments.cpp command_line.cpp launch_file.cpp main.cpp profile_json.cpp report.cpp signature.cpp
   source.cpp tool.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(application.cpp buffer_file.cpp kernel_names.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -14,9 +14,22 @@
 namespace spatter::profiler {
 namespace {
 
-// Substitutions let a short symbol stand for an enormous name, and the demangler has no limit.
-constexpr std::size_t kLongestSymbol = 4096;
 constexpr std::size_t kMostNamesShown = 10;
+
+// Back-references (S3_, T0_) let 400 letters stand for terabytes, and the demangler has no limit.
+// Each use of one can add at most another copy of all that came before.
+bool may_be_enormous(std::string_view symbol) {
+  constexpr double kLongestName = 1 << 26;
+  std::map<std::string_view, int> uses;
+  for (std::size_t start = 0; (start = symbol.find_first_of("ST", start)) != symbol.npos; ++start) {
+    const std::string_view word = symbol.substr(start, 4);
+    const std::size_t end = word.find_first_not_of("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    if (end != word.npos && word[end] == '_') ++uses[word.substr(0, end)];
+  }
+  auto length = static_cast<double>(symbol.size());
+  for (const auto& [reference, count] : uses) length *= 1 + count;
+  return length > kLongestName;
+}
 
 // The places of `wanted` outside all brackets, last first. An opening bracket is outside itself.
 std::vector<std::size_t> outermost(std::string_view text, char wanted) {
@@ -48,7 +61,7 @@ std::string list_of(const std::vector<Kernel>& kernels) {
 
 std::string demangled(std::string_view symbol) {
   std::string name(symbol);
-  if (!symbol.starts_with("_Z") || symbol.size() > kLongestSymbol) return name;
+  if (!symbol.starts_with("_Z") || may_be_enormous(symbol)) return name;
   const std::unique_ptr<char, void (*)(void*)> result(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!result) return name;

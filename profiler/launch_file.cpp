@@ -79,7 +79,7 @@ LaunchRequest read_launch(const Json& launch) {
     const std::string& key = item.key();
     at_place(in_quotes(key), [&] {
       if (key == "kernel") {
-        request.kernel = text_of(item.value());
+        request.kernel = trimmed(text_of(item.value()));
       } else if (key == "grid") {
         request.grid = dimensions_of(item.value());
       } else if (key == "block") {

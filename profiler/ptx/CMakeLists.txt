@@ -6,3 +6,7 @@ spatter_library(spatter_ptx
 target_link_libraries(spatter_ptx PUBLIC spatter_patterns)
 # A kernel's arithmetic is rounded as its instructions say, and no two of them are fused.
 target_compile_options(spatter_ptx PRIVATE -ffp-contract=off -frounding-math -fno-math-errno)
+# What runs once for each kernel compiles in half the time this way.
+set_source_files_properties(
+  block_order.cpp compiler.cpp decoder.cpp device.cpp fields.cpp operand_parser.cpp parser.cpp
+  symbols.cpp syntax.cpp variable_parser.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

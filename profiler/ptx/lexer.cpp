@@ -11,6 +11,7 @@
 namespace spatter::ptx {
 namespace {
 
+constexpr std::size_t kLongestToken = 16 << 10;
 constexpr std::string_view kSymbols = "{}[]()<>,;:@!|+-*/=~&^";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -45,7 +46,9 @@ void Lexer::skip_blanks() {
     } else if (std::string_view(" \t\r\n\f\v").find(rest[0]) == std::string_view::npos) {
       return;
     }
-    line_ += std::count(rest.begin(), rest.begin() + length, '\n');
+    for (std::size_t i = 0; i < length; ++i) {
+      line_ += rest[i] == '\n' || (rest[i] == '\r' && !rest.substr(i).starts_with("\r\n"));
+    }
     position_ += length;
   }
 }
@@ -100,6 +103,7 @@ Token Lexer::next() {
   } else {
     fail(fmt::format("the character {} has no place in PTX", in_quotes(rest.substr(0, 1))));
   }
+  if (end - position_ > kLongestToken) fail("a name, number or string is longer than 16 KiB");
   token_.text = text_.substr(position_, end - position_);
   if (at(Token::Kind::kString)) token_.text = token_.text.substr(1, token_.text.size() - 2);
   position_ = end;

@@ -71,6 +71,8 @@ TEST(PtxParser, ErrorsNameTheFileTheLineAndTheCause) {
       {"", "f.ptx: holds no PTX"},
       {"int main() {}", "f.ptx:1: expected '.version', with which PTX starts, but found 'int'"},
       {"\xff\xfe.", "f.ptx:1: the text is in UTF-16"},
+      {kHeader + "\r\n\r#", "f.ptx:6: the character '#' has no place"},
+      {kHeader + ".entry " + repeated("k", 20000), "f.ptx:4: a name, number or string is longer"},
       {kHeader + "\n/* open", "f.ptx:5: a comment is never closed"},
       {kHeader + ".entry k() { ret;", "f.ptx:4: expected an instruction or '}', but found the end"},
       {kHeader + ".global .u32 x[2] = {1, 2, 3};", "f.ptx:4: 'x' has more initial values"},

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import string
 import struct
 import subprocess
 import unittest
@@ -98,6 +99,13 @@ class Results(LookupTest):
                 ("Scatter", 1, list(range(64))),
             ],
         )
+
+    def test_a_symbol_that_stands_for_terabytes_is_left_mangled(self):
+        symbol = "_Z1f1AIiiE" + "".join(
+            f"S_IS{i}_S{i}_E" for i in string.digits + string.ascii_uppercase
+        )
+        path = self.write("k.ptx", f".version 7.0 .address_size 64 .entry {symbol}() {{}}")
+        self.assertEqual(self.run_program(path, "--list").stdout, f"{symbol}\n")
 
     def test_a_users_text_stays_text(self):
         name = 'a"\\\x1b$(b)'
