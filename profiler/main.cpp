@@ -49,7 +49,11 @@ void check_outputs(const Command& command) {
                          ": the result would overwrite another file of this run");
       }
     }
-    require_writable(output);
+    try {
+      require_writable(output);
+    } catch (const std::runtime_error& error) {
+      throw InputError(error.what());
+    }
     taken.push_back(output);
   }
 }

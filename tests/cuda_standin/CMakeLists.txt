@@ -9,6 +9,8 @@ if(NOT with_ptx)
   return()
 endif()
 
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+
 # A program links this in place of spatter_cuda_runtime. Objects, so that link order cannot matter.
 add_library(cuda_standin OBJECT api_device.cpp api_launch.cpp api_memory.cpp api_stream.cpp
             fatbin.cpp launch.cpp runtime.cpp settings.cpp)
@@ -22,19 +24,20 @@ target_compile_options(cuda_standin_probe PRIVATE -Xfatbin=-compress=false)
 set_target_properties(cuda_standin_probe PROPERTIES CUDA_STANDARD 17 CUDA_ARCHITECTURES 80-virtual)
 
 spatter_test(cuda_standin_test standin_test.cpp LIBRARIES cuda_standin_probe cuda_standin)
-set_target_properties(cuda_standin_test PROPERTIES CUDA_RUNTIME_LIBRARY None)
 
 # The very libraries of spatter_bench, with the stand-in where NVIDIA's runtime would be.
 add_executable(spatter_bench_standin ${PROJECT_SOURCE_DIR}/benchmarks/programs/bench_main.cpp)
 target_link_libraries(spatter_bench_standin PRIVATE spatter_benchmarks cuda_standin)
-set_target_properties(spatter_bench_standin PROPERTIES CUDA_RUNTIME_LIBRARY None)
 
-find_package(Python3 3.10 COMPONENTS Interpreter)
-if(Python3_FOUND)
-  foreach(part Kernels Program)
-    add_test(NAME CudaBackend.${part}
-      COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_cuda_backend.py ${part})
-    set_tests_properties(CudaBackend.${part} PROPERTIES TIMEOUT 600
-      ENVIRONMENT SPATTER_BENCH_STANDIN=$<TARGET_FILE:spatter_bench_standin>)
-  endforeach()
-endif()
+add_test(NAME CudaBackend.Program
+         COMMAND ${SPATTER_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_cuda_backend.py)
+set_tests_properties(CudaBackend.Program PROPERTIES LABELS python TIMEOUT 600
+                     ENVIRONMENT SPATTER_BENCH_STANDIN=$<TARGET_FILE:spatter_bench_standin>)
+
+# One process for all kernels, so that the PTX is parsed once. Here a skip would be a failure.
+add_executable(conformance_standin ../kernels/conformance_test.cpp)
+target_compile_options(conformance_standin PRIVATE -O0)
+target_link_libraries(conformance_standin PRIVATE spatter_kernels cuda_standin GTest::gtest_main)
+add_test(NAME CudaBackend.Conformance COMMAND conformance_standin --gtest_filter=*/CUDA_*)
+set_tests_properties(CudaBackend.Conformance PROPERTIES TIMEOUT 900
+                     FAIL_REGULAR_EXPRESSION "SKIPPED;Running 0 tests")

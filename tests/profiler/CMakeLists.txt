@@ -2,14 +2,11 @@ spatter_test(profiler_test execution_test.cpp instruction_test.cpp parser_test.c
              LIBRARIES spatter_profiler)
 spatter_fuzzer(fuzz_ptx fuzz_ptx.cpp spatter_profiler)
 
-find_package(Python3 3.10 COMPONENTS Interpreter)
-
 # script_test(NAME SCRIPT SETTINGS...): a unittest file, with changes to its environment.
 function(script_test name script)
-  if(Python3_FOUND)
-    add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT_MODIFICATION "${ARGN}")
-  endif()
+  add_test(NAME ${name} COMMAND ${SPATTER_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES LABELS python TIMEOUT 600
+                       ENVIRONMENT_MODIFICATION "${ARGN}")
 endfunction()
 
 set(program SPATTER_PROFILE=set:$<TARGET_FILE:spatter_profile>)

@@ -186,6 +186,7 @@ class Failures(LookupTest):
             f"{LOOKUP} --arg 1=@/dev/zero --max-memory 1Mi": "it is larger than",
             f"{LOOKUP} --arg 0=0 --export-deck deck.json": "no deck to export",
             f"{GIVEN} --export-deck ./out.json": "would overwrite",
+            f"{GIVEN} --export-deck absent/deck.json": "absent",
         }.items():
             with self.subTest(options):
                 self.assert_fails(PTX, f"{options} --json out.json", cause)
