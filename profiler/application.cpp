@@ -98,14 +98,19 @@ std::string Application::advice_for(const ptx::Fault& fault) const {
                      profile_.assumptions.back().depends_on);
 }
 
-void Application::warn_of_element_sizes() {
+void Application::warn_of_npy_layouts() {
   for (const auto& [name, info] : arguments_.buffers()) {
-    if (!info.npy || info.npy->kind == 'c') continue;
+    if (!info.npy) continue;
+    const std::string file = in_quotes(info.file.filename().string());
+    if (info.npy->fortran_order && info.npy->shape.size() > 1) {
+      profile_.warnings.push_back(file +
+                                  " is stored column by column, and was taken in that order");
+    }
     const unsigned read = recorder_.narrowest_read(*info.buffer);
-    if (read == 0 || read == info.npy->item_bytes) continue;
+    if (info.npy->kind == 'c' || read == 0 || read == info.npy->item_bytes) continue;
     profile_.warnings.push_back(
-        fmt::format("{} holds elements of {} bytes, but is read {} bytes at a time",
-                    in_quotes(info.file.filename().string()), info.npy->item_bytes, read));
+        fmt::format("{} holds elements of {} bytes, but is read {} bytes at a time", file,
+                    info.npy->item_bytes, read));
   }
 }
 
@@ -124,7 +129,7 @@ Profile Application::run(const Progress& progress) {
     }
   }
   recorder_.summarise(profile_);
-  warn_of_element_sizes();
+  warn_of_npy_layouts();
   return profile_;
 }
 

@@ -42,7 +42,7 @@ class Application : private ptx::Observer {
   void on_progress(const ptx::Work& done) override;
 
   std::string advice_for(const ptx::Fault& fault) const;
-  void warn_of_element_sizes();
+  void warn_of_npy_layouts();
 
   ptx::Device device_;
   Arguments arguments_{device_};

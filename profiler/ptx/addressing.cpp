@@ -39,6 +39,16 @@ Accessor::Accessor(const Instruction& in, Warp& warp, Mask lanes, Access access,
   });
 }
 
+bool Accessor::is_run(Mask lanes, std::uint64_t size, std::uint64_t step) {
+  if (lanes != kAllLanes || addresses_[1] - addresses_[0] != step) return false;
+  std::uint64_t uneven = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    uneven |= addresses_[lane] - addresses_[0] - lane * step;
+  if (uneven != 0) return false;
+  find_extent(0, size);
+  return lane_stride_ == 0 && addresses_.back() + size - extent_.begin <= extent_.size;
+}
+
 // Whether all the lanes are in the first one's extent. No branch, so that it is vectorised.
 bool Accessor::lie_together(std::uint64_t size) {
   find_extent(0, size);

@@ -80,6 +80,9 @@ class Accessor {
     }
   }
 
+  /// Whether a whole warp's `size` bytes lie `step` apart from at(0), which has them all.
+  bool is_run(Mask lanes, std::uint64_t size, std::uint64_t step);
+
   /// Tells the observer of the lanes that went to global memory. They were asked for in order.
   void report(Mask lanes, unsigned bytes, unsigned element_bytes) const {
     if ((global_ & lanes) == 0) return;

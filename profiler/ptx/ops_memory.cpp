@@ -27,6 +27,31 @@ Doubt doubt_of(const std::array<Element, kWarpSize>& origins, Mask lanes) {
   return doubt;
 }
 
+// Each lane's element, `offset` into its `bytes`. Most loads are of one address or of neighbours.
+template <class Element>
+void read_element(Accessor& accessor, Mask lanes, unsigned bytes, unsigned offset, Lanes& values,
+                  std::array<Element, kWarpSize>& origins) {
+  constexpr unsigned kSize = sizeof(Element);
+  if (accessor.is_run(lanes, bytes, 0)) {
+    const Cell cell = accessor.at(0, bytes) + offset;
+    values.fill(cell.read(kSize));
+    std::memcpy(origins.data(), cell.origins, kSize);
+    origins.fill(Element{origins[0]});
+  } else if (accessor.is_run(lanes, bytes, kSize)) {
+    const Cell cell = accessor.at(0, bytes);
+    std::array<Element, kWarpSize> elements;
+    std::memcpy(elements.data(), cell.bytes, sizeof elements);
+    std::memcpy(origins.data(), cell.origins, sizeof origins);
+    std::copy(elements.begin(), elements.end(), values.begin());
+  } else {
+    if (lanes != kAllLanes) origins.fill(0);
+    accessor.for_each_cell(lanes, bytes, [&values, &origins, offset](unsigned lane, Cell cell) {
+      std::memcpy(&origins[lane], (cell + offset).origins, kSize);
+      values[lane] = (cell + offset).read(kSize);
+    });
+  }
+}
+
 template <class Element>
 void load(const Instruction& in, Warp& warp, Mask lanes) {
   constexpr unsigned kSize = sizeof(Element);
@@ -37,11 +62,9 @@ void load(const Instruction& in, Warp& warp, Mask lanes) {
   for (unsigned i = 0; i < in.target_count; ++i) {
     Register& target = warp.target(in, i);
     std::array<Element, kWarpSize> origins;  // Of each byte.
-    if (lanes != kAllLanes) origins.fill(0);
-    accessor.for_each_cell(lanes, bytes, [&target, &origins, sign, i](unsigned lane, Cell cell) {
-      std::memcpy(&origins[lane], (cell + kSize * i).origins, kSize);
-      target.values[lane] = ((cell + kSize * i).read(kSize) ^ sign) - sign;
-    });
+    read_element(accessor, lanes, bytes, kSize * i, target.values, origins);
+    if (sign != 0)
+      assign(target, lanes, [&](unsigned lane) { return (target[lane] ^ sign) - sign; });
     Doubt doubt = doubt_of(origins, lanes);
     doubt.add(address_doubt, lanes);
     target.doubt.replace(doubt, lanes);

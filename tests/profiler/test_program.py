@@ -143,6 +143,10 @@ class Doubts(LookupTest):
             "warnings"
         ]
         self.assertIn("elements of 8 bytes, but is read 4 bytes at a time", warning)
+        self.write(
+            "idx.npy", npy(INDICES).replace(b"False, 'shape': (64,)", b"True, 'shape': (8, 8)")
+        )
+        self.assertIn("column by column", self.profile(PTX, GIVEN)["warnings"][0])
         self.write("idx.npy", npy([-1] * 64))
         self.assertIn("'arg2' is read below", self.profile(PTX, GIVEN)["warnings"][0])
 
