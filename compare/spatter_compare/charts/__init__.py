@@ -1,0 +1,1 @@
+"""Figures as data, and their forms: SVG, PNG, CSV and the page."""

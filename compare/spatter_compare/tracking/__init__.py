@@ -1,0 +1,1 @@
+"""Runs over time: the store, change points and trends."""
