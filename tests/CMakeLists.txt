@@ -51,3 +51,4 @@ endforeach()
 
 add_subdirectory(profiler)
 add_subdirectory(cuda_standin)
+add_subdirectory(compare)

@@ -150,10 +150,17 @@ def _draw_lines(axes: Any, chart: Chart, panel: Lines, labels: list[str]) -> dic
         look = {"color": _COLOURS[place % 7], "marker": _MARKERS[place % 6]} | _STYLES[curve.style]
         xs, ys, _ = zip(*curve.points, strict=True)
         (handles[curve.label],) = axes.plot(xs, ys, **look)
-    points = [point for curve in panel.curves for point in curve.points]
-    _scale_x(axes, chart.x, sorted({x for x, _, _ in points}))
-    values = [y for _, y, _ in points] + ([panel.rule.value] if panel.rule else [])
-    if chart.y.scale == "log":
+    _scale_x(axes, chart.x, sorted({x for curve in panel.curves for x, _, _ in curve.points}))
+    peers = [p for p in chart.panels if isinstance(p, Lines)] if chart.y.shared else [panel]
+    values = [y for peer in peers for curve in peer.curves for _, y, _ in curve.points]
+    _scale_y(axes, chart.y, values + [peer.rule.value for peer in peers if peer.rule])
+    axes.set(xlabel=chart.x.label, ylabel=chart.y.label)
+    axes.grid(True)
+    return handles
+
+
+def _scale_y(axes: Any, axis: Axis, values: list[float]) -> None:
+    if axis.scale == "log":
         axes.set_yscale("log")
         axes.set_ylim(min(values) / 1.6, max(values) * 1.6)
         is_narrow = max(values) < 1000 * min(values)
@@ -162,14 +169,12 @@ def _draw_lines(axes: Any, chart: Chart, panel: Lines, labels: list[str]) -> dic
         axes.yaxis.set_minor_locator(ticker.NullLocator())
     else:
         axes.set_ylim(min(0, *values), 1.08 * max(values) if max(values) > 0 else 1)
-    axes.set(xlabel=chart.x.label, ylabel=chart.y.label)
-    axes.grid(True)
-    return handles
 
 
 def _scale_x(axes: Any, axis: Axis, values: list[float]) -> None:
     if axis.scale not in ("doubling", "density"):
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True, min_n_ticks=1))
+        locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+        axes.xaxis.set_major_locator(locator)
         if len(values) == 1:
             axes.set_xlim(values[0] - 0.9, values[0] + 0.9)
         return

@@ -13,6 +13,7 @@ class Axis:
 
     label: str
     scale: Literal["linear", "count", "log", "doubling", "density"] = "linear"
+    shared: bool = True  # whether all panels have the same range of y
 
 
 @dataclass(frozen=True)

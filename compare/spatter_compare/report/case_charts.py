@@ -101,7 +101,7 @@ def scaling(rows: Sequence[Row]) -> Iterator[Chart]:
                 f"The bandwidth of all {noun} together, at the best setting. Where a curve "
                 "flattens, memory is the limit and more of them add nothing.",
                 Axis(noun.capitalize(), "doubling"),
-                _BANDWIDTH,
+                Axis(_BANDWIDTH.label, shared=False),
                 panels,
             )
 
@@ -113,7 +113,8 @@ def _scaling_panels(rows: Sequence[Row], option: str) -> list[Lines]:
         return int(row.name.options.get(option, 1))
 
     def case(row: Row) -> str:
-        return joined(row.name.pattern, row.name.settings(option, "scaling", "vec", "block"))
+        pattern = row.name.pattern if row.name.is_users else ""
+        return joined(pattern, row.name.settings(option, "scaling", "vec", "block"))
 
     # One rank goes unnamed. So does the default number of threads, which is therefore left out.
     known = [row for row in rows if option in row.name.options or option == "ranks"]
@@ -154,6 +155,6 @@ def access_graph(profile: Profile) -> Iterator[Chart]:
             "data streamed once; a band that recurs is reused, and worth keeping in cache."
             + (caveat if profile.assumptions else ""),
             Axis("Visit, in order of execution", "count"),
-            Axis("Offset in the buffer (KiB)"),
+            Axis("Offset in the buffer (KiB)", shared=False),
             panels,
         )

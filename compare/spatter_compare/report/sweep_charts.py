@@ -8,7 +8,7 @@ from .rows import Row, fastest, fastest_along, grouped, joined, order_of
 
 _DENSITY = Axis("Density (1/stride)", "density")
 _BANDWIDTH = Axis("Best bandwidth (GB/s)")
-_PERCENT = Axis("Effective sparse bandwidth (% of STREAM)")
+_PERCENT = Axis("Bandwidth (% of STREAM copy)")
 _VEC = Axis("Elements for each work item (vec)", "doubling")
 
 # The metric counts 16 bytes an element, and each index adds 8 that it does not count.

@@ -28,6 +28,14 @@ def change_points(values: Sequence[float], least_change: float, risk: float) -> 
             cuts.append(begin + cut)
             pending += [(begin, begin + cut), (begin + cut, end)]
     cuts.sort()
+    # A cut that was chosen with other steps in view can be a run or two off, and blame the wrong
+    # commit. So each is placed again between its neighbours.
+    edges = [0, *cuts, len(logs)]
+    for place in range(1, len(edges) - 1):
+        begin, end = edges[place - 1], edges[place + 1]
+        if cut := _best_cut(logs[begin:end], risk):
+            edges[place] = begin + cut
+    cuts = edges[1:-1]
     while cuts:
         steps = [abs(b - a) for a, b in pairwise(levels(logs, cuts))]
         if min(steps) >= math.log1p(least_change):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ..errors import InputError, at_place
 from ..inputs.documents import Object, field, number, objects, read_object
+from ..inputs.names import Name
 from ..inputs.results import Result
 from ..output import make_folder, write_atomically
 
@@ -49,7 +50,7 @@ def add_run(store: Path, result: Result, commit: str) -> Path:
         "cases": [
             {
                 "name": name,
-                "device": _describe(result.devices[case.name.backend]),
+                "device": _describe(result.devices[case.name.backend], case.name),
                 "seconds": case.seconds,
                 "bytes_per_second": case.mean_rate,
                 "best_bytes_per_second": case.best_rate,
@@ -91,8 +92,11 @@ def _files(store: Path) -> list[Path]:
     return sorted(path for path in store.glob("*.json") if not path.name.startswith("."))
 
 
-def _describe(device: dict[str, str]) -> str:
-    return device["name"] + (f", {device['threads']} threads" if "threads" in device else "")
+def _describe(device: dict[str, str], name: Name) -> str:
+    """With the number of threads, where the case's name leaves it to the machine."""
+    if "threads" in device and "omp_threads" not in name.options:
+        return f"{device['name']}, {device['threads']} threads"
+    return device["name"]
 
 
 def _date_of(parent: Object) -> datetime:

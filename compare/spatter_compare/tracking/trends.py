@@ -73,7 +73,7 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
             "Each point is one run's mean bandwidth, and the second line is the median between "
             "change points. Cases that changed come first; --only selects others.",
             Axis("Run, oldest first", "count"),
-            Axis("Bandwidth (GB/s)"),
+            Axis("Bandwidth (GB/s)", shared=False),
             [_panel(runs, trend) for trend in members],
         )
         for (family, device), members in families.items()

@@ -1,0 +1,94 @@
+# The logic is in scripts/nightly; docs/comparing.md describes it.
+name: nightly
+
+on:
+  schedule:
+    - cron: "23 2 * * *"
+  workflow_dispatch:
+    inputs:
+      accept:
+        description: Make the head the last good commit without comparing
+        type: boolean
+        default: false
+
+permissions: {}
+
+concurrency:
+  group: nightly
+
+env:
+  ACCEPT: ${{ inputs.accept && '--accept' || '' }}
+
+jobs:
+  cpu:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - name: Install the dependencies
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends cmake g++ pkg-config libbenchmark-dev \
+            libcli11-dev libfmt-dev libhwloc-dev libhwy-dev nlohmann-json3-dev zlib1g-dev \
+            python3-matplotlib python3-numpy python3-scipy
+      - name: Measure
+        run: scripts/nightly measure ${ACCEPT:+"$ACCEPT"} night -- --sweep=quick --backend=openmp
+      - name: Write the job summary
+        if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
+        run: cat night/summary.md >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: nightly-cpu
+          path: night
+
+  # Set the repository variable SPATTER_GPU_RUNNER to the label of a runner that has a GPU, CUDA
+  # and the dependencies above.
+  gpu:
+    if: vars.SPATTER_GPU_RUNNER != ''
+    runs-on: ${{ vars.SPATTER_GPU_RUNNER }}
+    timeout-minutes: 90
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - name: Measure
+        run: |
+          scripts/nightly measure ${ACCEPT:+"$ACCEPT"} --machine=gpu --cmake=-DSPATTER_CUDA=ON \
+            night -- --sweep=quick --backend=cuda
+      - name: Write the job summary
+        if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
+        run: cat night/summary.md >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: nightly-gpu
+          path: night
+
+  # The only job that may write, and it builds nothing. A run by hand on another branch must not
+  # move the last good commit.
+  publish:
+    needs: [cpu, gpu]
+    if: >-
+      !cancelled() &&
+      (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch)
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: nightly-*
+          path: night
+          merge-multiple: true
+      - name: Extend the data branch
+        if: hashFiles('night/data/**') != ''
+        run: scripts/nightly publish night

@@ -1,0 +1,135 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+from samples import document, profile, result, rows, uniform, write
+from spatter_compare.errors import InputError
+from spatter_compare.inputs.documents import MOST_JSON_BYTES
+from spatter_compare.inputs.names import parse_name
+from spatter_compare.inputs.profiles import profile_of
+from spatter_compare.inputs.results import read_result, result_of
+from spatter_compare.inputs.stream import read_stream
+
+GOOD = json.dumps(
+    document(rows(uniform(), 4.25, label='a "b" \u00e9'), interrupted=False), indent=1
+)
+
+
+def test_counters_are_those_of_the_median_repetition():
+    case = result(rows(uniform(), 8, 2, 4)).cases[uniform()]
+    assert case.seconds == pytest.approx(4e-3)
+    assert case.best_rate == pytest.approx(16e9)
+    assert case.times == pytest.approx([2e-3, 4e-3, 8e-3])
+
+
+def test_name_and_label_come_apart():
+    name = parse_name("GS/CUDA/padded/amg.1/count:10/ranks:2/vec:4/block:0/manual_time")
+    assert (name.kernel, name.backend, name.pattern) == ("GS", "CUDA", "amg.1")
+    assert name.is_users
+    assert name.settings("ranks") == "count:10 vec:4"
+    case = result(rows(uniform(), 4, label="vec:4; name: a; name: b")).cases[uniform()]
+    assert (case.notes, case.title) == ("vec:4", "a; name: b")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "it is empty"),
+        ("name,iterations\n", "not a JSON object"),
+        ('{"context": {}, "benchmarks": []}', "not a result of spatter_bench"),
+        ('{"a": 1,\n"b" 2}', "line 2, column 5: it is not valid JSON"),
+        ('{"a":' + "[" * 200_000, "nested too deeply"),
+        (GOOD + GOOD, "not valid JSON: Extra data"),
+        (GOOD.replace('format": "1"', 'format": "2"'), "its format is 2"),
+        (GOOD.replace("4250000.0", "0", 1), r"benchmarks\[0\]: 'real_time' should be a positive"),
+        (GOOD.replace("4250000.0", "NaN", 1), "positive number, not NaN"),
+        (GOOD.replace("stride:1", "stride:0"), "'stride:0' in a name"),
+        (GOOD.replace('"noise_pct"', '"other"'), "'noise_pct' is missing"),
+        (GOOD.replace('"label"', '"error_occurred": true, "label"'), "a row that failed"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_file_is_named_with_its_cause(tmp_path, text, cause):
+    (tmp_path / "r.json").write_text(text)
+    with pytest.raises(InputError, match=rf"r\.json: .*{cause}"):
+        read_result(tmp_path / "r.json")
+
+
+def test_every_cut_is_called_truncated(tmp_path):
+    for length in range(1, len(GOOD)):
+        (tmp_path / "r.json").write_text(GOOD[:length])
+        with pytest.raises(InputError, match="truncated"):
+            read_result(tmp_path / "r.json")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_windows_encodings(tmp_path, encoding):
+    (tmp_path / "r.json").write_text(GOOD, encoding=encoding, newline="\r\n")
+    assert read_result(tmp_path / "r.json").cases[uniform()].label == 'a "b" \u00e9'
+
+
+def test_file_past_the_limit_is_refused(tmp_path):
+    with (tmp_path / "r.json").open("wb") as sparse:
+        sparse.truncate(MOST_JSON_BYTES + 1)
+    with pytest.raises(InputError, match="past the limit of 1024 MiB"):
+        read_result(tmp_path / "r.json")
+
+
+@pytest.mark.parametrize(
+    ("make", "read"),
+    [
+        (lambda: json.loads(GOOD), lambda found: result_of(found, Path())),
+        (
+            lambda: document(rows(uniform(), 3, 4, aggregates_only=True)),
+            lambda found: result_of(found, Path()),
+        ),
+        (profile, profile_of),
+    ],
+)
+def test_any_wrong_value_is_read_or_refused(make, read):
+    chance = random.Random(1)
+    refused = 0
+    for _ in range(1000):
+        parent = found = make()
+        while True:
+            key = chance.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+            if not parent[key] or not isinstance(parent[key], dict | list) or chance.random() < 0.2:
+                break
+            parent = parent[key]
+        parent[key] = chance.choice([None, True, -1, 0, 10**400, 1e308, "", "x", [], [[]], {}])
+        try:
+            read(found)
+        except InputError:
+            refused += 1
+    assert 200 < refused < 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "rate"),
+    [
+        ("Function    Best Rate MB/s  Avg time\nCopy:   25000.5   0.01\nScale: 1 2\n", 25000.5e6),
+        ("Array size: 268.4 MB\nFunction MiBytes/sec Min (sec)\nCopy 1000.0 0.1\n", 1000 * 2**20),
+        ("function,num_times,sizeof,max_GB_per_sec,min\nCopy,100,8,31.5,0.1\n", 31.5e9),
+    ],
+)
+def test_stream_outputs(tmp_path, text, rate):
+    (tmp_path / "s.txt").write_text(text)
+    assert read_stream(str(tmp_path / "s.txt")) == rate
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("Copy: 5\n", "no Copy line"), ("Function MB/s\nCopy: 25,000\n", "line 2: '25,000' is not")],
+)
+def test_bad_stream_output(tmp_path, text, cause):
+    (tmp_path / "s.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_stream(str(tmp_path / "s.txt"))
+
+
+def test_output_never_replaces_an_input(run):
+    before = write("r.json", rows(uniform(), 4)).read_bytes()
+    assert run("report", "r.json", "-o", "./r.json").code == 2
+    assert run("gate", "r.json", "r.json", "--markdown=r.json").code == 2
+    assert Path("r.json").read_bytes() == before
