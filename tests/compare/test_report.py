@@ -117,6 +117,11 @@ def overlaps(chart):
     return outside + [(a, b) for (a, x), (b, y) in combinations(boxes, 2) if x.overlaps(y)]
 
 
+def test_ranks_curve_starts_at_the_run_without_mpi(everything):
+    (panel,) = everything["scaling-ranks"].panels
+    assert [[x for x, _, _ in curve.points] for curve in panel.curves] == [[1, 4]]
+
+
 def test_summary_opens_with_the_best_setting(tmp_path):
     cases = [rows(uniform(vec=vec), time) for vec, time in ((1, 8), (4, 4), (8, 5))]
     table = items(write(tmp_path / "r.json", *cases, rows(uniform(stride=2), 8)))[0]

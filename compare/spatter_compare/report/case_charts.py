@@ -99,7 +99,8 @@ def scaling(rows: Sequence[Row]) -> Iterator[Chart]:
                 f"scaling-{noun}",
                 f"Scaling with {noun}",
                 f"The bandwidth of all {noun} together, at the best setting. Where a curve "
-                "flattens, memory is the limit and more of them add nothing.",
+                "flattens, memory is the limit and more of them add nothing."
+                + (" Runs gives each file's threads for a rank." if noun == "ranks" else ""),
                 Axis(noun.capitalize(), "doubling"),
                 Axis(_BANDWIDTH.label, shared=False),
                 panels,

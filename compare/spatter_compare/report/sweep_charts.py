@@ -81,8 +81,8 @@ def effective_bandwidth(rows: Sequence[Row]) -> Iterator[Chart]:
         reading = (
             "The best setting at each stride, as a share of the baseline that the legend names: "
             "a flatter curve loses less to sparsity. Indices are moved but not counted, so where "
-            "reads and writes share one limit a perfect kernel reaches the dotted line; rows that "
-            "fit in cache can pass it."
+            "reads and writes share one limit a perfect kernel reaches the dotted line. Cache, "
+            "too few cores to load the memory, or a baseline that drifted can lift a curve past it."
         )
         if credit := _credit(chosen):
             reading += f"{credit} Only impl:plain curves, against plain copy, are like for like."
