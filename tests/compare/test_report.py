@@ -74,17 +74,21 @@ def test_the_papers_figures_come_out_of_its_data():
 @pytest.mark.parametrize(
     ("slug", "key", "value"),
     [
-        ("density-ordered", ("GS", "a: Test CPU OpenMP (against tuned copy)", "2"), 40),
-        ("density-shuffled", ("Gather", "a: Test CPU OpenMP (against tuned copy)", "1"), 5),
+        ("density-ordered", ("GS", "a.json: Test CPU OpenMP (against tuned copy)", "2"), 40),
+        ("density-shuffled", ("Gather", "a.json: Test CPU OpenMP (against tuned copy)", "1"), 5),
         ("shuffled", ("Gather", "shuffled", "1"), 2),
-        ("backends", ("Scatter", "a: Test CPU OpenCL", "1"), 16),
+        ("backends", ("Scatter", "a.json: Test CPU OpenCL", "1"), 16),
         ("work-per-thread", ("GS, ordered", "stride 2", "1"), 2),
         ("vec-by-block", ("GS, ordered, stride 1 (GB/s)", "4", "1"), 8),
-        ("energy", ("GS", "a: Test CPU OpenMP (--tdp 100 W)", "1"), 320),
+        ("energy", ("GS", "a.json: Test CPU OpenMP (--tdp 100 W)", "1"), 320),
         ("padding", ("", "VectorAdd n:32768 arrays:16"), 3),
         ("offset-scan", ("VectorAdd n:32768 arrays:16", "offset set by hand", "1"), 32),
         ("patterns", ("", "first, amg.0, Gather"), 64),
-        ("scaling-threads", ("Gather on a: Test CPU OpenMP", "n:4194304 stride:1 rand:0", "2"), 16),
+        (
+            "scaling-threads",
+            ("Gather on a.json: Test CPU OpenMP", "n:4194304 stride:1 rand:0", "2"),
+            16,
+        ),
         (
             "scaling-ranks",
             ("Gather on Test CPU OpenMP", "n:4194304 stride:2 rand:0, scaling:strong", "4"),

@@ -19,10 +19,10 @@ from .model import Axis, Bars, Chart, Grid, Lines, Panel, Rule
 
 MOST_PANELS, MOST_CURVES, MOST_BARS = 12, 21, 64
 
-# Okabe and Ito's colours, less the yellow. Seven colours and six markers give 42 distinct pairs,
+# Okabe and Ito's colours, with grey for the yellow. Eight colours and seven markers give 56 pairs,
 # so no curve is told by its colour alone.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dvp"
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+_MARKERS = "os^Dvp>"
 _STYLES: dict[str, dict[str, Any]] = {
     "solid": {"linewidth": 2, "markersize": 5, "zorder": 3},
     "dashed": {"linewidth": 1, "markersize": 4, "linestyle": "--", "markerfacecolor": "white"},
@@ -86,7 +86,7 @@ def _figure(chart: Chart) -> Any:
     heights = [0.85 + 0.19 * n for n in bars] or [3.1] * math.ceil(count / columns)
     labels = _legend_labels(chart.panels)
     longest = max(map(len, labels), default=0)
-    legend_columns = max(1, min(len(labels), 8, 140 // (min(longest, 130) + 9)))
+    legend_columns = max(1, min(len(labels), 8, 152 // (min(longest, 130) + 10)))
     legend_height = _LEGEND_LINE * math.ceil(len(labels) / legend_columns) + 0.1 * bool(labels)
     height = sum(heights) + legend_height + 0.35
 
@@ -147,9 +147,9 @@ def _draw_lines(axes: Any, chart: Chart, panel: Lines, labels: list[str]) -> dic
     handles = _draw_rule(axes.axhline, panel.rule)
     for curve in panel.curves:
         place = labels.index(curve.label)
-        look = {"color": _COLOURS[place % 7], "marker": _MARKERS[place % 6]} | _STYLES[curve.style]
+        look = {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
         xs, ys, _ = zip(*curve.points, strict=True)
-        (handles[curve.label],) = axes.plot(xs, ys, **look)
+        (handles[curve.label],) = axes.plot(xs, ys, **(look | _STYLES[curve.style]))
     _scale_x(axes, chart.x, sorted({x for curve in panel.curves for x, _, _ in curve.points}))
     peers = [p for p in chart.panels if isinstance(p, Lines)] if chart.y.shared else [panel]
     values = [y for peer in peers for curve in peer.curves for _, y, _ in curve.points]
@@ -189,7 +189,7 @@ def _scale_x(axes: Any, axis: Axis, values: list[float]) -> None:
     is_density = axis.scale == "density"
     axes.set_xticks(ticks, [f"1/{t:.0f}" if is_density and t > 1 else f"{t:.0f}" for t in ticks])
     axes.xaxis.set_minor_locator(ticker.NullLocator())
-    axes.tick_params(axis="x", labelsize=8)
+    axes.tick_params(axis="x", labelsize=7.5)
 
 
 def _draw_bars(axes: Any, chart: Chart, panel: Bars) -> dict[str, Any]:

@@ -48,7 +48,8 @@ class Row:
     @property
     def setting(self) -> str:
         axes = self.name.axes
-        split = " ".join(f"{key}:{axes[key]}" for key in ("vec", "block") if axes.get(key))
+        chosen = (f"{key}:{axes[key]}" for key in ("vec", "block", "d") if axes.get(key))
+        split = " ".join(word for word in chosen if word not in self.notes.replace(";", "").split())
         return joined(self.name.allocator, split, self.notes)
 
 
@@ -78,10 +79,10 @@ def order_of(rand: int) -> str:
 
 def source_names(results: Sequence[Result]) -> list[dict[str, str]]:
     """For each file, what each of its backends is called in a legend."""
-    stems = Counter(result.path.stem for result in results)
+    files = Counter(result.path.name for result in results)
     names = []
     for result in results:
-        file = result.path.stem if stems[result.path.stem] == 1 else str(result.path)
+        file = result.path.name if files[result.path.name] == 1 else str(result.path)
         prefix = f"{file}: " if len(results) > 1 else ""
         names.append({b: f"{prefix}{device['name']} {b}" for b, device in result.devices.items()})
     return names
