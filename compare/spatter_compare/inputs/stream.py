@@ -28,17 +28,29 @@ def _rate(text: str) -> float:
 
 def _copy_rate(text: str) -> float:
     """Both programs print a table whose heading starts with "Function" and gives the unit."""
-    unit, column, separator = 0, 1, None
-    for index, line in enumerate(text.lower().splitlines(), start=1):
+    heading = None
+    for index, line in enumerate(text.lower().replace('"', "").splitlines(), start=1):
         line = line.strip()
-        if line.startswith("function") and (found := _UNIT.search(line)):
-            unit = (1024 if found[2] else 1000) ** ("kmgt".index(found[1]) + 1)
-            commas = line.count(",", 0, found.start())
-            column, separator = (commas, ",") if commas else (1, None)
-        elif unit and line.startswith("copy"):
-            cells = line.split(separator)
+        if line.startswith("function"):
+            heading = _UNIT.search(line)
+        elif heading and line.startswith("copy"):
+            unit = (1024 if heading[2] else 1000) ** ("kmgt".index(heading[1]) + 1)
             with at_place(f"line {index}"):
-                return unit * _rate(cells[column].strip() if column < len(cells) else "")
+                return float(unit * _rate(_cell_under(heading, line)))
     raise InputError(
         "it has no Copy line under a 'Function' heading, as STREAM and BabelStream print"
     )
+
+
+def _cell_under(unit: re.Match[str], line: str) -> str:
+    """BabelStream's CSV has other numbers before the rate, and none may be taken for it."""
+    before = unit.string[: unit.start()]
+    for separator in ",;\t":
+        if separator in before:
+            cells = line.split(separator)
+            if len(cells) != unit.string.count(separator) + 1:
+                raise InputError("it has not as many cells as the heading")
+            return cells[before.count(separator)].strip()
+    if not set(re.findall("[a-z]+", before)) <= {"function", "best", "rate", "max"}:
+        raise InputError("the rate should be the first column after 'Function'")
+    return "".join(line.split()[1:2])
