@@ -175,6 +175,7 @@ def _scale_x(axes: Any, axis: Axis, values: list[float]) -> None:
     if axis.scale not in ("doubling", "density"):
         locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
         axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
         if len(values) == 1:
             axes.set_xlim(values[0] - 0.9, values[0] + 0.9)
         return
