@@ -22,19 +22,18 @@ env:
 jobs:
   cpu:
     runs-on: ubuntu-24.04
+    container: debian:12
     timeout-minutes: 90
     permissions:
       contents: read
     steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: Install the dependencies
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y --no-install-recommends cmake g++ pkg-config libbenchmark-dev \
-            libcli11-dev libfmt-dev libhwloc-dev libhwy-dev nlohmann-json3-dev zlib1g-dev \
-            python3-matplotlib python3-numpy python3-scipy
+        run: bash -c 'source scripts/lib.sh && install_missing "${run_packages[@]}"'
       - name: Measure
         run: scripts/nightly measure ${ACCEPT:+"$ACCEPT"} night -- --sweep=quick --backend=openmp
       - name: Write the job summary
@@ -47,7 +46,7 @@ jobs:
           path: night
 
   # Set the repository variable SPATTER_GPU_RUNNER to the label of a runner that has a GPU, CUDA
-  # and the dependencies above.
+  # and the packages that scripts/lib.sh lists.
   gpu:
     if: vars.SPATTER_GPU_RUNNER != ''
     runs-on: ${{ vars.SPATTER_GPU_RUNNER }}

@@ -2,7 +2,6 @@ import base64
 import csv
 import html
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -57,9 +56,9 @@ def test_page_holds_every_file_and_refers_to_none(folder):
 
 
 def test_page_loads_in_chromium(folder):
-    browser = next(filter(None, map(shutil.which, ["google-chrome", "chromium"])), None)
-    if not browser and not os.environ.get("CI"):
-        pytest.skip("needs chromium")
+    browser = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    if not browser:
+        pytest.skip("needs chromium, which .ci/run installs")
     page = (folder / "r.html").read_text(encoding="utf-8")
     probed = page.replace("default-src 'none';", "default-src 'none'; script-src 'unsafe-inline';")
     (folder / "probe.html").write_text(probed + PROBE, encoding="utf-8")
