@@ -2,10 +2,10 @@
 
 #include <sys/mman.h>
 
-#include <cinttypes>
-#include <cstdio>
+#include <cstdint>
 #include <fstream>
 #include <new>
+#include <sstream>
 #include <string>
 
 namespace spatter {
@@ -42,16 +42,16 @@ double Mapping::huge_fraction() const {
   double resident = 0;
   double huge = 0;
   for (std::string line; std::getline(smaps, line);) {
-    std::uintptr_t begin = 0;
-    std::uintptr_t end = 0;
+    std::istringstream fields(line);
+    std::string key;
     double kib = 0;
-    if (std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR, &begin, &end) == 2) {
-      inside = begin < first + bytes_ && end > first;
-    } else if (inside && std::sscanf(line.c_str(), "Rss: %lf", &kib) == 1) {
-      resident += kib;
-    } else if (inside && std::sscanf(line.c_str(), "AnonHugePages: %lf", &kib) == 1) {
-      huge += kib;
+    fields >> key >> kib;
+    if (const std::size_t dash = key.find('-'); dash != std::string::npos) {
+      inside = std::stoull(key, nullptr, 16) < first + bytes_ &&
+               std::stoull(key.substr(dash + 1), nullptr, 16) > first;
     }
+    if (inside && key == "Rss:") resident += kib;
+    if (inside && key == "AnonHugePages:") huge += kib;
   }
   return resident > 0 ? huge / resident : 0;
 }

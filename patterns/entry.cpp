@@ -79,9 +79,8 @@ std::string_view Entry::canonical(std::string_view key) {
 }
 
 void Entry::set(std::string_view key, Value value) {
-  if (!values_.try_emplace(canonical(key), std::move(value)).second) {
-    throw InputError(key_place(key) + " is given twice");
-  }
+  if (has(canonical(key))) throw InputError(key_place(key) + " is given twice");
+  replace(key, std::move(value));
 }
 
 void Entry::override_with(const Entry& other) {

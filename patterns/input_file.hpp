@@ -17,7 +17,11 @@ namespace spatter {
 class InputFile {
  public:
   static constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;  ///< once unpacked
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  static constexpr std::size_t kWindow = 512;  // so that small inputs cross its edge
+#else
   static constexpr std::size_t kWindow = std::size_t{1} << 20;
+#endif
 
   explicit InputFile(const std::filesystem::path& path);
 

@@ -21,7 +21,8 @@ namespace {
 int launched_ranks() {
   for (const char* name :
        {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* value = std::getenv(name)) return std::atoi(value);
+    if (const char* value = std::getenv(name))
+      return static_cast<int>(std::strtol(value, nullptr, 10));
   }
   for (const char* name : {"PMIX_RANK", "PMI_RANK", "PALS_RANKID"}) {
     if (std::getenv(name) != nullptr) return -1;  // a launcher that does not say how many

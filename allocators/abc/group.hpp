@@ -35,7 +35,7 @@ class group {
     char* start = static_cast<char*>(block) + sizeof(void*);
     start += geometry_.padding_to(address_of(start), geometry_.assigned_bank(++*members_));
     start += (alignment - address_of(start) % alignment) % alignment;
-    std::memcpy(start - sizeof(void*), &block, sizeof(void*));
+    std::memcpy(start - sizeof(void*), static_cast<const void*>(&block), sizeof(void*));
     return start;
   }
 
@@ -43,7 +43,8 @@ class group {
   static void deallocate(void* start) noexcept {
     if (start == nullptr) return;
     void* block = nullptr;
-    std::memcpy(&block, static_cast<char*>(start) - sizeof(void*), sizeof(void*));
+    std::memcpy(static_cast<void*>(&block), static_cast<char*>(start) - sizeof(void*),
+                sizeof(void*));
     ::operator delete(block);
   }
 

@@ -64,6 +64,7 @@ void count_fields(Plan& plan, Index line) {
   const Index read_lines = ceil_div(kWord * region.elements, line);
   if (region.rows > 1) {
     std::vector<Index> plane;
+    plane.reserve(region.rows * region.row_length);
     for (Index point = 0; point < region.rows * region.row_length; ++point) {
       plane.push_back(region.row_start(point / region.row_length) + point % region.row_length);
     }

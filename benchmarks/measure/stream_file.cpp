@@ -41,10 +41,14 @@ double unit_of(const std::string& heading) {
 double read_copy_rate(InputFile& file) {
   file.start_text();
   double unit = 0;
+  char separator = ',';
   std::size_t csv_column = 0;
   while (const auto raw = file.read_line()) {
-    const std::string line = lower_case(trimmed(*raw));
-    const auto cells = split(line, ',');
+    std::string line = lower_case(trimmed(*raw));
+    std::erase(line, '"');
+    // A spreadsheet may have saved BabelStream's CSV with another separator.
+    if (line.starts_with("function")) separator = line.c_str()[std::string_view("function").size()];
+    const auto cells = split(line, separator == ';' || separator == '\t' ? separator : ',');
     if (line.starts_with("function")) {
       csv_column =
           std::ranges::find_if(

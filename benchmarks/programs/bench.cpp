@@ -82,6 +82,7 @@ void write_deck(const std::filesystem::path& path, const std::vector<Case>& case
 [[noreturn]] void refuse_missing(const Stations& stations, const BenchOptions& options,
                                  const Backends& backends, const Host& host) {
   std::vector<std::string> causes;
+  causes.reserve(stations.missing.size());
   for (const auto& [name, cause] : stations.missing)
     causes.push_back(fmt::format("{} cannot run: {}", name, cause));
   std::string advice;

@@ -112,7 +112,8 @@ class CudaBackend final : public Backend {
     const TargetFetcher::Room check = TargetFetcher::room(job, layout.elements(kTarget));
     std::size_t free = 0;
     std::size_t total = 0;
-    ensure(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    ensure(cudaMemGetInfo(&free, &total),
+           "the card is unusable, perhaps since an earlier case failed; cudaMemGetInfo");
     if (const Index needed = layout.bytes() + check.device; needed > static_cast<Index>(free)) {
       throw Skip(fmt::format("needs {} of memory on the card, which has {} free",
                              format_bytes(static_cast<double>(needed)),

@@ -28,7 +28,7 @@ void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cu
 template <class... Arguments>
 void launch(const void* kernel, std::int64_t blocks, std::int64_t threads, cudaStream_t stream,
             Arguments... arguments) {
-  void* pointers[] = {&arguments...};
+  void* pointers[] = {static_cast<void*>(&arguments)...};
   ensure(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)),
                           dim3(static_cast<unsigned>(threads)), pointers, 0, stream),
          "cudaLaunchKernel");

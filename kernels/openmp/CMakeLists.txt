@@ -16,6 +16,9 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-m(arch|cpu)=")
   target_compile_definitions(spatter_openmp PRIVATE "HWY_DISABLED_TARGETS=(${unused_targets})")
 endif()
 
+# Loops that run from cache change speed by a third with their address, which a nightly run would
+# take for a regression.
+target_compile_options(spatter_openmp PRIVATE -falign-functions=64 -falign-loops=64)
+
 # A copy loop must stay a loop: memcpy picks its own stores.
-set_source_files_properties(plain_loops.cpp scalar_loops.cpp PROPERTIES COMPILE_OPTIONS
-  "$<IF:$<CXX_COMPILER_ID:GNU>,-fno-tree-loop-distribute-patterns,-fno-builtin>")
+set_source_files_properties(plain_loops.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)

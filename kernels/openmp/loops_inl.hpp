@@ -51,8 +51,8 @@ SPATTER_INLINE void prefetch(const T* base, Index index, Index further = 0) {
   const auto address = reinterpret_cast<std::uintptr_t>(base) +
                        sizeof(T) * static_cast<std::uintptr_t>(further) +
                        sizeof(T) * static_cast<std::uintptr_t>(index);
-  __builtin_prefetch(reinterpret_cast<const void*>(address),
-                     ForWriting);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting);
 }
 
 // Without this a compiler may delete every repeat but the last, and the check could not tell.

@@ -87,6 +87,7 @@ TEST(StreamFile, ReadsEachProgramsUnit) {
   EXPECT_EQ(read("function,num_times,n_elements,sizeof,max_GB_per_sec,min_runtime\nCopy,100,"
                  "33554432,8,41.5,0.01\n"),
             41.5e9);
+  EXPECT_EQ(read("function\tnum_times\tmax_MB_per_sec\nCopy\t100\t7\n"), 7e6);
   EXPECT_THAT(error_of<InputError>([&] { read("Triad: 5\n"); }), HasSubstr("no Copy line"));
   EXPECT_THAT(error_of<InputError>([&] { read("Function MB/s\nCopy: 1,5\n"); }),
               HasSubstr("line 2"));

@@ -1,7 +1,6 @@
 // A card that draws 250 W, after NVIDIA's NVML reference: energy is in millijoules since the driver
 // loaded, and moves every 100 ms. $FAKE_NVML makes it "unsupported", "stuck", "hot" or "unloaded".
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
@@ -34,9 +33,9 @@ const char* nvmlErrorString(int code) {
 }
 
 int nvmlDeviceGetHandleByPciBusId_v2(const char* id, void** card) {
-  unsigned domain = 0, bus = 0, device = 0;
+  const std::string_view bus = id;
   if (sessions <= 0) return kUninitialized;
-  if (std::sscanf(id, "%x:%x:%x.0", &domain, &bus, &device) != 3 || bus == 0xff) return kNotFound;
+  if (!bus.ends_with(".0") || bus.find(":FF:") != std::string_view::npos) return kNotFound;
   *card = &sessions;
   return 0;
 }

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import BENCH, FAST, SMALL, needs_opencl, result, run
+from harness import BENCH, BUILD, FAST, SMALL, needs_opencl, result, run
 
 CPUS = sorted(os.sched_getaffinity(0))
 ONE_ROW = [*SMALL, "--allocator=default", "--threads=1"]
@@ -161,3 +161,21 @@ def test_a_busy_machine_is_warned_of(tmp_path, keep_updating):
 
     keep_updating(update, 0.002)
     assert any("busy" in text for text in energy(tmp_path)[1]["warnings"])
+
+
+STANDIN = BUILD / "tests/cuda_standin/spatter_bench_standin"
+
+
+@pytest.mark.skipif(not STANDIN.exists(), reason="built without the CUDA stand-in")
+def test_a_card_through_nvml():
+    def on_card(mode):
+        card = {"SPATTER_NVML_LIBRARY": BUILD / "tests/libfake_nvml.so", "FAKE_NVML": mode}
+        flags = [*SMALL, "--backend=cuda", "--allocator=default", "--impl=plain"]
+        report = result(*flags, "--benchmark_dry_run", program=STANDIN, env=card)
+        return report["benchmarks"][0], report["context"]["devices"][0]["energy_source"]
+
+    row, source = on_card("hot")
+    assert (row["watts"], source) == (pytest.approx(250, rel=0.15), "NVML")
+    assert "throttled" in row["label"]
+    row, source = on_card("unsupported")
+    assert (row["watts"], source) == (300, "power limit 300 W")
