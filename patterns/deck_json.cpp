@@ -14,9 +14,51 @@ namespace {
 
 using Json = nlohmann::json;
 
-// The file's characters, with each trailing comma turned into a space: real decks have them, and
-// this keeps the parser's line and column numbers true.
-class LenientChars {
+// The file's text a block at a time, with each trailing comma turned into a space: real decks have
+// them, and this keeps the parser's line and column numbers true.
+class LenientBlocks {
+ public:
+  explicit LenientBlocks(InputFile& file) : file_(file) {}
+
+  /// Empty at the end of the file.
+  std::string_view next() {
+    const std::string_view ahead = file_.peek(InputFile::kWindow);
+    block_ = ahead.substr(0, InputFile::kWindow / 16);
+    // The parser keeps every character since the last value, so that stretch needs a bound.
+    since_comma_ += block_.size();
+    if (since_comma_ > kLongestValue)
+      throw InputError("a value or a run of spaces is past the limit of 16 MiB");
+    for (std::size_t i = 0; i < block_.size(); ++i) {
+      if (in_string_) {
+        in_string_ = escaped_ || ahead[i] != '"';
+        escaped_ = !escaped_ && ahead[i] == '\\';
+      } else if (ahead[i] == '"') {
+        in_string_ = true;
+      } else if (ahead[i] == ',') {
+        since_comma_ = 0;
+        if (closes(ahead.substr(i + 1))) block_[i] = ' ';
+      }
+    }
+    file_.skip(block_.size());
+    return block_;
+  }
+
+ private:
+  static constexpr std::size_t kLongestValue = std::size_t{16} << 20;
+
+  static bool closes(std::string_view rest) {
+    const auto* next = std::ranges::find_if(rest, [](char c) { return c > ' '; });
+    return next != rest.end() && (*next == ']' || *next == '}');
+  }
+
+  InputFile& file_;
+  std::string block_;
+  std::size_t since_comma_ = 0;
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
+
+class BlockIterator {
  public:
   using iterator_category = std::input_iterator_tag;
   using value_type = char;
@@ -24,51 +66,20 @@ class LenientChars {
   using pointer = const char*;
   using reference = char;
 
-  LenientChars() = default;
-  explicit LenientChars(InputFile& file) : file_(&file) { ++*this; }
+  BlockIterator() = default;
+  explicit BlockIterator(LenientBlocks& blocks) : blocks_(&blocks), rest_(blocks.next()) {}
 
-  char operator*() const { return current_; }
-  bool operator==(const LenientChars& other) const { return file_ == other.file_; }
-
-  LenientChars& operator++() {
-    const std::string_view rest = file_->peek();
-    if (rest.empty()) {
-      file_ = nullptr;
-      return *this;
-    }
-    current_ = rest[0];
-    file_->skip(1);
-    // The parser keeps every character since the last value, so that stretch needs a bound.
-    if (++since_comma_ > kLongestValue) {
-      throw InputError("a value or a run of spaces is past the limit of 16 MiB");
-    }
-    if (in_string_) {
-      in_string_ = escaped_ || current_ != '"';
-      escaped_ = !escaped_ && current_ == '\\';
-    } else if (current_ == '"') {
-      in_string_ = true;
-    } else if (current_ == ',') {
-      since_comma_ = 0;
-      if (closes_next()) current_ = ' ';
-    }
+  char operator*() const { return rest_.front(); }
+  bool operator==(const BlockIterator& other) const { return rest_.empty() == other.rest_.empty(); }
+  BlockIterator& operator++() {
+    rest_.remove_prefix(1);
+    if (rest_.empty()) rest_ = blocks_->next();
     return *this;
   }
 
  private:
-  static constexpr std::size_t kLongestValue = std::size_t{16} << 20;
-
-  bool closes_next() {
-    for (const char c : file_->peek(InputFile::kWindow)) {
-      if (c > ' ') return c == ']' || c == '}';
-    }
-    return false;
-  }
-
-  InputFile* file_ = nullptr;
-  std::size_t since_comma_ = 0;
-  char current_ = 0;
-  bool in_string_ = false;
-  bool escaped_ = false;
+  LenientBlocks* blocks_ = nullptr;
+  std::string_view rest_;
 };
 
 // nlohmann's SAX interface. Nesting deeper than deck, entry, list is refused on sight.
@@ -171,7 +182,8 @@ class Handler {
 std::vector<Entry> read_json_deck(InputFile& file) {
   Handler handler;
   try {
-    Json::sax_parse(LenientChars(file), LenientChars(), &handler);
+    LenientBlocks blocks(file);
+    Json::sax_parse(BlockIterator(blocks), BlockIterator(), &handler);
   } catch (const InputError& error) {
     throw InputError(handler.place() + error.what());
   }
