@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "patterns/number.hpp"
+#include "patterns/text.hpp"
 
 namespace spatter {
 namespace {
@@ -25,11 +26,17 @@ double bookkeeping_bytes(const Pattern& pattern) {
 
 }  // namespace
 
+std::string Device::hardware() const {
+  if (is_host) return "host";
+  return pci_bus_id.empty() ? fmt::format("{} {}", name, number) : lower_case(pci_bus_id);
+}
+
 Device host_device(const Host& host) {
   return {.name = host.topology.cpu_model(),
           .is_host = true,
           .line_bytes = host.topology.line_bytes(),
-          .cache_bytes = host.topology.cache_bytes(host.topology.cpus()),
+          .cache_bytes = std::min(host.topology.cache_bytes(host.topology.cpus()),
+                                  host.topology.machine_cache_bytes() / host.ranks_on_node),
           .banks = abc::geometry::host()};
 }
 

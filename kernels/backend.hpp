@@ -16,12 +16,16 @@ struct Device {
   bool is_host = false;  ///< the CPUs that this process runs on
   int threads = 0;       ///< the default, where the backend has threads
   Index line_bytes = 64;
-  Index cache_bytes = 0;  ///< of the last level
+  Index cache_bytes = 0;  ///< of the last level; this rank's share, on the host
   abc::geometry banks{64, 64};
   std::string pci_bus_id = {};  ///< of an NVIDIA card
   std::string summary = {};     ///< for the header, after the name
   std::vector<std::pair<std::string, std::string>> details = {};  ///< for the result's context
   std::vector<std::string> warnings = {};
+  std::size_t number = 0;  ///< among its backend's devices
+
+  /// The same text for devices that are the same hardware on one node.
+  std::string hardware() const;
 };
 
 /// The CPUs that this process may use.

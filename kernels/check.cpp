@@ -84,7 +84,7 @@ std::vector<Repeat> last_repeats(const Pattern& pattern, const Split& split) {
 }
 
 void require_all_settled(const TargetImage& image, std::span<const int> cpus,
-                         std::string_view complaint) {
+                         std::string_view complaint, double ticked = kTicked) {
   const std::span<const double> values = image.values();
   Verdict verdict;
   parallel_pieces(cpus, std::ssize(values), kGrain, [&](Index begin, Index end) {
@@ -92,9 +92,9 @@ void require_all_settled(const TargetImage& image, std::span<const int> cpus,
     double unsettled = 0;
 #pragma omp simd reduction(+ : unsettled)
     for (Index i = begin; i < end; ++i)
-      unsettled += values[i] != kPoison && values[i] != kTicked ? 1.0 : 0.0;
+      unsettled += values[i] != kPoison && values[i] != ticked ? 1.0 : 0.0;
     for (Index i = begin; unsettled > 0 && !verdict.is_wrong(); ++i) {
-      if (values[i] == kPoison || values[i] == kTicked) continue;
+      if (values[i] == kPoison || values[i] == ticked) continue;
       const Index position = image.position_of(i);
       const bool outside = position < 0 || position >= image.elements();
       verdict.fail(fmt::format("target[{}] {}", position,
@@ -129,7 +129,7 @@ class SparseCheck {
       return cell.fetch_sub(static_cast<double>(passes * (source % period + 1)), kRelaxed) !=
              kPoison;
     });
-    require_all_settled(image, cpus_, "does not hold the sum of what was added to it");
+    require_all_settled(image, cpus_, "does not hold the sum of what was added to it", kPoison);
   }
 
  private:

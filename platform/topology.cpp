@@ -81,6 +81,7 @@ void Topology::bind_to_node(int node) {
 }
 
 void Topology::keep_share(int index, int shares) {
+  is_share_ = shares > 1;
   const std::int64_t first = std::int64_t{index} * cores() / shares;
   const std::int64_t each = std::max(cores() / shares, 1);
   cores_ = {cores_.begin() + first, cores_.begin() + first + each};

@@ -22,6 +22,9 @@ class Topology {
   /// Keeps share number `index` of `shares` of the cores; a single core if there are too few.
   void keep_share(int index, int shares);
 
+  /// Whether keep_share() left some of the cores to other ranks.
+  bool is_share() const { return is_share_; }
+
   /// Every allowed CPU, by the OS's numbers.
   std::vector<int> cpus() const;
   int cores() const { return static_cast<int>(cores_.size()); }
@@ -41,6 +44,7 @@ class Topology {
 
  private:
   std::shared_ptr<hwloc_topology> handle_;
+  bool is_share_ = false;
   std::vector<std::vector<int>> cores_;  // the allowed CPUs of each
 };
 

@@ -6,6 +6,7 @@
 
 #include "benchmarks/cases/sweeps.hpp"
 #include "benchmarks/cases/user_patterns.hpp"
+#include "patterns/entry_pattern.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"
 
@@ -34,6 +35,8 @@ void validate(const Request& request, std::span<const BackendKind> backends) {
     throw InputError(fmt::format("--{} needs --deck, --pattern or --matrix",
                                  request.overrides.values().begin()->first));
   }
+  if (request.seed != kDefaultSeed)
+    throw InputError("--seed is for --rand; a pattern's is --random=SEED");
   const std::array axes = {&request.elements, &request.strides, &request.rands,
                            &request.arrays,   &request.offsets, &request.grids};
   if (request.sweep || !std::ranges::all_of(axes, &std::vector<Index>::empty)) {

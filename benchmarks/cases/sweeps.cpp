@@ -151,6 +151,26 @@ void product_of_flags(Points& points, const Request& r, bool on_openmp) {
   }
 }
 
+void require_each_axis_used(const Request& r) {
+  const auto require = [&](const Values& axis, const char* flag, bool (*has)(const Kernel*)) {
+    if (axis.empty() || r.kernels.empty() || std::ranges::any_of(r.kernels, has)) return;
+    throw InputError(fmt::format("{} is not an axis of {}", flag, r.kernels.front()->name));
+  };
+  const auto indexed = [](const Kernel* k) { return k->sides.gathers || k->sides.scatters; };
+  const auto moves = [](const Kernel* k) { return k->fields == nullptr; };
+  const auto adds = [](const Kernel* k) { return k->fields != nullptr && !k->fields->on_grid; };
+  require(r.elements, "--elements",
+          [](const Kernel* k) { return k->fields == nullptr || !k->fields->on_grid; });
+  require(r.strides, "--stride", indexed);
+  require(r.rands, "--rand", indexed);
+  require(r.vecs, "--vec", moves);
+  require(r.blocks, "--block", moves);
+  require(r.arrays, "--arrays", adds);
+  require(r.offsets, "--offset", adds);
+  require(r.grids, "--grid",
+          [](const Kernel* k) { return k->fields != nullptr && k->fields->on_grid; });
+}
+
 }  // namespace
 
 std::vector<Case> sweep_points(const Request& r, bool on_openmp) {
@@ -164,6 +184,7 @@ std::vector<Case> sweep_points(const Request& r, bool on_openmp) {
   if (std::ranges::all_of(axes, &Values::empty)) {
     sweep->add(points, on_openmp);
   } else {
+    require_each_axis_used(r);
     product_of_flags(points, r, on_openmp);
   }
   if (!r.kernels.empty()) {

@@ -148,7 +148,7 @@ class Collector {
     c.strong_scaling = entry.is_on("strong-scale");
     if (const auto backend = entry.text("backend")) {
       c.backend = at_place(key_place("backend"), [&] { return backend_named(*backend); });
-      if (lower_case(*backend) == "serial") c.threads = 1;
+      if (lower_case(*backend) == "serial" && !request_.backend) c.threads = 1;
     }
     c.user = std::make_shared<const UserPattern>(std::move(user));
     return c;

@@ -7,7 +7,6 @@
 
 #include "benchmarks/measure/agreement.hpp"
 #include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
 #include "platform/nvml.hpp"
 #include "platform/system_files.hpp"
 
@@ -51,16 +50,10 @@ class Steps {
 
 }  // namespace
 
-std::string hardware_of(const Device& device) {
-  return device.is_host              ? "host"
-         : device.pci_bus_id.empty() ? device.name
-                                     : lower_case(device.pci_bus_id);
-}
-
 EnergySource::EnergySource(EnergyMode mode, std::optional<double> tdp, const Device& device,
                            const Ranks& ranks)
     : ranks_(ranks) {
-  const auto hardware = ranks.gather(hardware_of(device));
+  const auto hardware = ranks.gather(device.hardware());
   reads_ = *std::ranges::find_if(ranks.neighbours(), [&](int rank) {
     return hardware[rank] == hardware[ranks.rank()];
   }) == ranks.rank();

@@ -47,7 +47,4 @@ class EnergySource {
   std::string lack_;
 };
 
-/// The same text for devices that are the same hardware on one node.
-std::string hardware_of(const Device& device);
-
 }  // namespace spatter

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <cmath>
 #include <numeric>
 
@@ -36,6 +37,13 @@ Choices first_ranks(const Choices& own, const Ranks& ranks) {
   return choices;
 }
 
+bool ranks_share_a_card(const Device& device, const Ranks& ranks) {
+  const auto cards = ranks.gather(device.hardware());
+  const auto sharers = std::ranges::count_if(
+      ranks.neighbours(), [&](int rank) { return cards[rank] == cards[ranks.rank()]; });
+  return greatest_over(ranks, !device.is_host && sharers > 1 ? 1 : 0) > 0;
+}
+
 }  // namespace
 
 bool needs_trial(const Case& c) {
@@ -44,7 +52,10 @@ bool needs_trial(const Case& c) {
 }
 
 Experiment::Experiment(const Case& c, Backend& backend, const Host& host, const Ranks& ranks)
-    : case_(c), host_(host), ranks_(ranks) {
+    : case_(c),
+      host_(host),
+      ranks_(ranks),
+      shares_card_(ranks_share_a_card(backend.device(), ranks)) {
   // No rank allocates until all have measured the node's free memory.
   together_unless_interrupted(ranks_, [&] { plan_ = plan_for(c, backend, ranks); });
   together_unless_interrupted(ranks_, [&] { workload_ = backend.prepare(plan_.job); });
@@ -74,8 +85,7 @@ Tuning Experiment::tune() {
                                    // the cache.
                                    if (std::exchange(settled, tuning.variant) != tuning.variant &&
                                        seconds < kShortPass) {
-                                     if (plan_.job.worksets > 1)
-                                       run(std::max(plan_.job.worksets - 1, burst));
+                                     run(std::max(plan_.job.worksets - 1, burst));
                                      seconds = std::ranges::max(run(burst));
                                    }
                                    return seconds;
@@ -105,11 +115,17 @@ std::vector<double> Experiment::run(Index passes) {
   std::exception_ptr error;
   is_poisoned_ = false;
   ranks_.wait_for_all();
+  const auto start = std::chrono::steady_clock::now();
   try {
     if (!interrupt_is_pending())
       seconds = workload_->run(tuning_, passes_ % plan_.job.worksets, passes);
   } catch (...) {
     error = std::current_exception();
+  }
+  // A shared card runs the ranks' kernels in turn, and its own clock does not see the wait.
+  if (shares_card_ && seconds > 0) {
+    seconds = std::max(
+        seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   passes_ += passes;
   std::vector<double> all = ranks_.gather(seconds);

@@ -20,6 +20,9 @@ class Experiment {
   const Plan& plan() const { return plan_; }
   const Workload& workload() const { return *workload_; }
 
+  /// Whether several ranks use one card, so that passes are timed by the host's clock.
+  bool shares_card() const { return shares_card_; }
+
   /// Settles by trial what the case leaves open.
   Tuning tune();
   /// Settles how every later pass is run.
@@ -40,6 +43,7 @@ class Experiment {
   Case case_;
   const Host& host_;
   const Ranks& ranks_;
+  bool shares_card_;
   Plan plan_;
   std::unique_ptr<Workload> workload_;
   Tuning tuning_;

@@ -49,7 +49,15 @@ Laboratory::Current& Laboratory::set_up(const Case& c) {
   fresh.tuning = tunings_[key];
   fresh.experiment.use(fresh.tuning);
   fresh.baseline = stream;
-  if (fresh.experiment.plan().compressed) {
+  const auto on_any_rank = [&](bool here) { return greatest_over(ranks_, here ? 1 : 0) > 0; };
+  fresh.compressed = on_any_rank(fresh.experiment.plan().compressed);
+  fresh.has_several_writers = on_any_rank(fresh.experiment.plan().job.several_writers);
+  if (fresh.experiment.shares_card()) {
+    console_.warn(
+        "ranks share a card, so passes are timed by the host and include launch latency; start one "
+        "rank for each card");
+  }
+  if (fresh.compressed) {
     console_.warn(fmt::format(
         "{} would not fit, so its 4 KiB pages were renumbered, as --compress does", c.user->name));
   }
@@ -93,7 +101,7 @@ Measurement Laboratory::measure(const Case& c, Index samples, Index burst) {
   m.power = current.power;
   m.tuning = current.tuning;
   m.worksets = plan.job.worksets;
-  m.has_several_writers = plan.job.several_writers;
+  m.has_several_writers = current.has_several_writers;
   m.threads = c.threads > 0 ? c.threads : station.device().threads;
   const auto causes = ranks_.gather(throttling.value_or(""));
   const std::string cause = std::ranges::max(causes);
@@ -108,19 +116,18 @@ Measurement Laboratory::measure(const Case& c, Index samples, Index burst) {
 
 std::string Laboratory::label_of(const Case& c, const Measurement& m, Index burst, bool throttled) {
   const Experiment& experiment = current_->experiment;
-  const Plan& plan = experiment.plan();
   std::vector<std::string> notes;
   if (needs_trial(c)) notes.push_back(describe(m.tuning));
-  Index cache = experiment.workload().cache_bytes();
-  if (station_of(c).device().is_host)
-    cache = std::min(cache, host_.topology.machine_cache_bytes() / host_.ranks_on_node);
+  const Index cache =
+      std::min(experiment.workload().cache_bytes(), station_of(c).device().cache_bytes);
   if (m.line_bytes / ranks_.size() * static_cast<double>(m.worksets) <=
       static_cast<double>(cache)) {
     notes.emplace_back("fits in cache");
   }
-  if (plan.job.several_writers)
+  if (m.has_several_writers)
     notes.emplace_back(c.kernel->operation == Operation::kAdd ? "atomic adds" : "several writers");
-  if (plan.compressed) notes.emplace_back("compressed");
+  if (current_->compressed) notes.emplace_back("compressed");
+  if (experiment.shares_card()) notes.emplace_back("shared card");
   if (current_->huge_fraction < kEnoughHugePages)
     notes.push_back(fmt::format("{:.0f}% huge pages", 100 * current_->huge_fraction));
   if (burst > 1) notes.emplace_back("timed in bursts");

@@ -34,7 +34,9 @@ class Laboratory {
     Tuning tuning = {};
     std::optional<double> baseline = {};
     std::optional<Power> power = {};
-    double huge_fraction = 1;
+    double huge_fraction = 1;  // this and the next two cover all ranks
+    bool compressed = false;
+    bool has_several_writers = false;
   };
 
   Station& station_of(const Case& c);

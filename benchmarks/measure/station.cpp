@@ -24,7 +24,7 @@ std::unique_ptr<Backend> open_backend(const BackendKind& kind, std::string_view 
 
 void require_one_meaning(const PerBackend& value, const std::vector<Station>& stations) {
   std::set<std::string> hardware;
-  for (const Station& station : stations) hardware.insert(hardware_of(station.device()));
+  for (const Station& station : stations) hardware.insert(station.device().hardware());
   if (!value.bare || hardware.size() <= 1) return;
   throw InputError(fmt::format(
       "{0}: the selected cases run on different hardware, so name the backend, as in {0}={1}:{2}",

@@ -92,8 +92,10 @@ Device describe(const cl::Device& found, const Host& host) {
 
 class OpenclBackend final : public Backend {
  public:
-  OpenclBackend(Resources& resources, const cl::Device& found)
-      : resources_(resources), device_(describe(found, resources.host)), programs_(found) {}
+  OpenclBackend(Resources& resources, const cl::Device& found, std::size_t number)
+      : resources_(resources), device_(describe(found, resources.host)), programs_(found) {
+    device_.number = number;
+  }
 
   const Device& device() const override { return device_; }
 
@@ -150,7 +152,7 @@ std::unique_ptr<Backend> open_device(Resources& resources, std::size_t number) {
                                     found.getInfo<CL_DEVICE_NAME>()));
     }
     const ScopedAffinity everywhere(resources.host.topology.cpus());
-    return std::make_unique<OpenclBackend>(resources, found);
+    return std::make_unique<OpenclBackend>(resources, found, number);
   });
 }
 

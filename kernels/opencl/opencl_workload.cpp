@@ -10,6 +10,7 @@ namespace spatter::opencl {
 namespace {
 
 constexpr Index kDefaultGroup = 256;
+constexpr Index kLongestPlainReplay = 2048;
 
 // A CPU runs the items of a group one after another, so they can share a dense target.
 Index groups_on(const cl::Device& device) {
@@ -51,8 +52,11 @@ class OpenclWorkload final : public SparseWorkload, TargetFetcher {
   ~OpenclWorkload() override { clFinish(programs_.queue()()); }
 
   Choices choices() const override {
-    if (!device_.is_host)
-      return {{"coalesced", "plain"}, {4, 1, 2, 8, 16}, {kDefaultGroup, 64, 128, 512}};
+    if (!device_.is_host) {
+      Choices choices{{"coalesced"}, {4, 1, 2, 8, 16}, {kDefaultGroup, 64, 128, 512}};
+      if (by_list_) choices.variants.emplace_back("plain");
+      return choices;
+    }
     if (!by_list_) return {{"plain"}, {job().pattern.length >= 8 ? 8 : 1, 4}, {1}};
     return {{"plain", "stream"}, {8, 16}, {1024}};
   }
@@ -61,6 +65,12 @@ class OpenclWorkload final : public SparseWorkload, TargetFetcher {
     if (tuning.variant == "stream" &&
         (job().pattern.count > 1 || form().operation != Operation::kAssign)) {
       throw Skip("the variant 'stream' applies to plain stores along one long list");
+    }
+    if (tuning.variant == "plain" && !by_list_ && !device_.is_host &&
+        job().pattern.length > kLongestPlainReplay) {
+      throw Skip(fmt::format(
+          "on a GPU the variant 'plain' replays at most {} indices, one work item to a repeat",
+          kLongestPlainReplay));
     }
     const Index largest = checked([&] { return programs_.largest_group(kernel(tuning)); });
     if (tuning.block > largest)

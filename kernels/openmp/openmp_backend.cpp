@@ -12,7 +12,7 @@ namespace {
 Device describe(const Host& host) {
   const Topology& topology = host.topology;
   Device device = host_device(host);
-  const std::string users = Team::users_binding();
+  const std::string users = Team::users_binding(topology);
   const std::string cpus = format_cpus(topology.cpus());
   const int threads = Team::default_size(topology);
   device.threads = threads;

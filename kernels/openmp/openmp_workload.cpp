@@ -29,7 +29,9 @@ constexpr auto kVariants = std::to_array<Variant>({
 
 // Threads split the list where there are too few repeats to keep them evenly busy.
 bool splits_list(const Pattern& pattern, Index threads) {
-  return pattern.count == 1 || (pattern.count < 16 * threads && pattern.length >= 1024 * threads);
+  const Index least_each = pattern.count < threads ? 8 : 1024;
+  return pattern.count == 1 ||
+         (pattern.count < 16 * threads && pattern.length >= least_each * threads);
 }
 
 // Each thread's dense side has pages of its own, out of reach of the others' prefetchers.

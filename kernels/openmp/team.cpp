@@ -29,7 +29,7 @@ void pin(int cpu, bool always) {
 }  // namespace
 
 Team::Team(const Topology& topology, int threads)
-    : cpus_(topology.cpus_for(threads)), pins_(users_binding().empty()) {
+    : cpus_(topology.cpus_for(threads)), pins_(users_binding(topology).empty()) {
   if (pins_) restore_.emplace(thread_cpus());
   omp_set_dynamic(0);
   int granted = 0;
@@ -49,7 +49,8 @@ int Team::default_size(const Topology& topology) {
   return std::min(is_set ? omp_get_max_threads() : topology.cores(), omp_get_thread_limit());
 }
 
-std::string Team::users_binding() {
+std::string Team::users_binding(const Topology& topology) {
+  if (topology.is_share()) return {};
   std::vector<std::string> settings;
   for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
     const char* value = std::getenv(name);

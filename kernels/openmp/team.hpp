@@ -19,7 +19,8 @@ class Team {
   /// OMP_NUM_THREADS if it is set, else one for each allowed core.
   static int default_size(const Topology& topology);
   /// The variable that binds threads, such as "OMP_PLACES=cores"; empty if the user set none.
-  static std::string users_binding();
+  /// Also empty where ranks divide one mask: OpenMP would put them all on its first cores.
+  static std::string users_binding(const Topology& topology);
 
   int size() const { return static_cast<int>(cpus_.size()); }
   const std::vector<int>& cpus() const { return cpus_; }

@@ -59,6 +59,17 @@ TEST_F(Check, CountsEveryAdd) {
   EXPECT_THAT(verdict(job, "dropped-repeat"), HasSubstr("target["));
 }
 
+TEST_F(Check, SeesASumThatIsShortByOne) {
+  const Kernel& add = find_kernel("ScatterAdd");
+  const Job job{
+      .kernel = &add, .pattern = replayed(add.sides, {0}, 100, {0}), .several_writers = true};
+  FaultyWorkload workload(*backend_, job, "none");
+  workload.poison();
+  workload.run({"plain"}, 0, 1);
+  *workload.target(0, kTarget).find(0) -= 1;
+  EXPECT_THROW(check(job, workload, {"plain"}, 1, host_.topology.cpus()), WrongResult);
+}
+
 TEST_F(Check, FindsFaultsInTheArrayKernels) {
   for (const Kernel& kernel : all_kernels()) {
     if (kernel.fields == nullptr) continue;

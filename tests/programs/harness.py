@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("SPATTER_BUILD", ROOT / "build"))
 BENCH = BUILD / "spatter_bench"
 SPATTER = BUILD / "spatter"
 FAULTY = BUILD / "tests" / "faulty_bench"
+STANDIN = BUILD / "tests/cuda_standin/spatter_bench_standin"
 SHARED = ROOT.parent / "shared"
 
 # Enough to run quickly: no STREAM copy, and ten passes.

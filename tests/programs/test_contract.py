@@ -159,6 +159,7 @@ def test_a_users_text_stays_text(tmp_path):
         ("--stride=2^40", "needs .* of memory"),
         ("--vec=3", "power of two"),
         ("--impl=fast", "none of"),
+        ("--grid=8", "not an axis of Gather"),
         ("--count=5", "needs --deck"),
         ("--tdp=0", "watts"),
         ("--device=9", "names none"),

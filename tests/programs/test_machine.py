@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import BENCH, BUILD, FAST, SMALL, needs_opencl, result, run
+from harness import BENCH, BUILD, FAST, SMALL, STANDIN, needs_opencl, result, run
 
 CPUS = sorted(os.sched_getaffinity(0))
 ONE_ROW = [*SMALL, "--allocator=default", "--threads=1"]
@@ -161,9 +161,6 @@ def test_a_busy_machine_is_warned_of(tmp_path, keep_updating):
 
     keep_updating(update, 0.002)
     assert any("busy" in text for text in energy(tmp_path)[1]["warnings"])
-
-
-STANDIN = BUILD / "tests/cuda_standin/spatter_bench_standin"
 
 
 @pytest.mark.skipif(not STANDIN.exists(), reason="built without the CUDA stand-in")

@@ -9,6 +9,7 @@ from harness import (
     FAST,
     FAULTY,
     SPATTER,
+    STANDIN,
     cached,
     result,
     run,
@@ -64,6 +65,17 @@ def test_a_deck_is_sliced_and_the_baseline_is_shared(tmp_path):
     assert report["benchmarks"][0]["bytes_moved"] == 7200
     assert report["benchmarks"][0]["stream_bytes_per_second"] > 0
     assert "cannot be split" in report["not_measured"][0]["reason"]
+
+
+@pytest.mark.skipif(not STANDIN.exists(), reason="built without the CUDA stand-in")
+def test_ranks_take_cards_in_turn_and_say_when_they_share_one():
+    def label(fault):
+        flags = [*GATHER, "--backend=cuda", "--elements=64", "--impl=plain", "--benchmark_dry_run"]
+        options = {"launcher": on(2), "env": {"CUDA_STANDIN_FAULT": fault}, "timeout": 120}
+        return result(*flags, program=STANDIN, **options)["benchmarks"][0]["label"]
+
+    assert "shared card" in label("")
+    assert "shared card" not in label("two-devices")
 
 
 def test_spatter_prints_the_mpi_columns():
