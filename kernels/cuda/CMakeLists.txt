@@ -2,8 +2,6 @@
 # read it, and can run these very objects on a stand-in runtime.
 add_library(spatter_cuda_objects OBJECT list_kernels.cu replay_kernels.cu support_kernels.cu)
 target_include_directories(spatter_cuda_objects PRIVATE ${PROJECT_SOURCE_DIR})
-set_target_properties(spatter_cuda_objects PROPERTIES
-  CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON)
 target_compile_options(spatter_cuda_objects PRIVATE -Xfatbin=-compress=false -Xptxas=--warn-on-spills
   "$<$<BOOL:${SPATTER_WERROR}>:-Xptxas=--warning-as-error;--Werror=all-warnings>")
 

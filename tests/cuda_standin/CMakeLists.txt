@@ -9,8 +9,6 @@ if(NOT with_ptx)
   return()
 endif()
 
-set(CMAKE_CUDA_RUNTIME_LIBRARY None)
-
 # A program links this in place of spatter_cuda_runtime. Objects, so that link order cannot matter.
 add_library(cuda_standin OBJECT api_device.cpp api_launch.cpp api_memory.cpp api_stream.cpp
             fatbin.cpp launch.cpp runtime.cpp settings.cpp)
@@ -21,7 +19,7 @@ target_compile_options(cuda_standin PRIVATE -O0)
 add_library(cuda_standin_probe OBJECT probe.cu)
 target_include_directories(cuda_standin_probe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(cuda_standin_probe PRIVATE -Xfatbin=-compress=false)
-set_target_properties(cuda_standin_probe PROPERTIES CUDA_STANDARD 17 CUDA_ARCHITECTURES 80-virtual)
+set_target_properties(cuda_standin_probe PROPERTIES CUDA_ARCHITECTURES 80-virtual)
 
 spatter_test(cuda_standin_test standin_test.cpp LIBRARIES cuda_standin_probe cuda_standin)
 
