@@ -43,6 +43,7 @@ double read_copy_rate(InputFile& file) {
   double unit = 0;
   char separator = ',';
   std::size_t csv_column = 0;
+  std::size_t columns = 0;
   while (const auto raw = file.read_line()) {
     std::string line = lower_case(trimmed(*raw));
     std::erase(line, '"');
@@ -54,11 +55,17 @@ double read_copy_rate(InputFile& file) {
           std::ranges::find_if(
               cells, [](std::string_view cell) { return unit_of(std::string(cell)) > 0; }) -
           cells.begin();
+      columns = cells.size();
       unit = unit_of(line);
     } else if (unit > 0 && line.starts_with("copy")) {
       std::string rate;
       std::istringstream(line) >> rate >> rate;
-      if (csv_column > 0) rate = csv_column < cells.size() ? cells[csv_column] : "";
+      if (csv_column > 0 && cells.size() != columns) {
+        throw InputError(fmt::format(
+            "line {}: {} cells under {} headings; do its numbers have thousands separators?",
+            file.line_number(), cells.size(), columns));
+      }
+      if (csv_column > 0) rate = cells[csv_column];
       return unit *
              at_place(fmt::format("line {}", file.line_number()), [&] { return positive(rate); });
     }

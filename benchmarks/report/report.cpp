@@ -51,9 +51,12 @@ std::string header(const RunFacts& facts, Laboratory& laboratory) {
   text += '\n';
   for (const Station& station : facts.stations.open) {
     const EnergySource& energy = *station.energy;
-    text += fmt::format("{:<8}{}: {}\n        STREAM copy {}\n", station.name,
-                        printable(station.device().name), printable(station.device().summary),
-                        describe_baselines(station, facts, laboratory));
+    std::string threads = threads_used(station, facts.cases);
+    if (!threads.empty()) threads += threads == "1" ? " thread on " : " threads on ";
+    text +=
+        fmt::format("{:<8}{}: {}{}\n        STREAM copy {}\n", station.name,
+                    printable(station.device().name), threads, printable(station.device().summary),
+                    describe_baselines(station, facts, laboratory));
     if (!energy.lack().empty()) {
       text +=
           fmt::format("        No MB/J without --tdp={}:WATTS: {}\n", station.name, energy.lack());

@@ -23,6 +23,7 @@ Json describe(const Station& station, const RunFacts& facts) {
   const Device& device = station.device();
   const abc::geometry banks = facts.cases.front().banks.value_or(device.banks);
   Json json = {{"backend", station.name}, {"name", device.name}};
+  if (device.threads > 0) json["threads"] = threads_used(station, facts.cases);
   for (const auto& [key, value] : device.details) json[key] = value;
   if (!device.pci_bus_id.empty()) json["pci_bus_id"] = device.pci_bus_id;
   json["cache_bytes"] = std::to_string(device.cache_bytes);
@@ -71,6 +72,16 @@ std::string csv_cell(const Json& row, const char* key) {
 }
 
 }  // namespace
+
+std::string threads_used(const Station& station, const std::vector<Case>& cases) {
+  std::set<int> counts;
+  for (const Case& c : cases) {
+    if (c.backend == station.name)
+      counts.insert(c.threads > 0 ? c.threads : station.device().threads);
+  }
+  counts.erase(0);
+  return fmt::format("{}", fmt::join(counts, ","));
+}
 
 std::string result_json(const RunOutcome& outcome, const RunFacts& facts, bool aggregates_only) {
   Json result = Json::parse(outcome.json);

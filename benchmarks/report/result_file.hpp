@@ -15,6 +15,9 @@ struct RunFacts {
   const LibraryFlags& flags;
 };
 
+/// The numbers of threads that the station's cases use, such as "1,2"; empty if it has no threads.
+std::string threads_used(const Station& station, const std::vector<Case>& cases);
+
 /// Format 1 of docs/results.md: strict Google Benchmark JSON, with our context and `not_measured`.
 std::string result_json(const RunOutcome& outcome, const RunFacts& facts, bool aggregates_only);
 

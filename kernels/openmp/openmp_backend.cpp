@@ -14,14 +14,11 @@ Device describe(const Host& host) {
   Device device = host_device(host);
   const std::string users = Team::users_binding(topology);
   const std::string cpus = format_cpus(topology.cpus());
-  const int threads = Team::default_size(topology);
-  device.threads = threads;
+  device.threads = Team::default_size(topology);
   device.summary =
-      fmt::format("{} thread{} on CPUs {}, {}, {}, {} cache", threads, threads == 1 ? "" : "s",
-                  cpus, users.empty() ? "pinned" : users, simd_targets().front(),
-                  format_bytes(static_cast<double>(device.cache_bytes)));
-  device.details = {{"threads", std::to_string(threads)},
-                    {"cpus", cpus},
+      fmt::format("CPUs {}, {}, {}, {} cache", cpus, users.empty() ? "pinned" : users,
+                  simd_targets().front(), format_bytes(static_cast<double>(device.cache_bytes)));
+  device.details = {{"cpus", cpus},
                     {"binding", users.empty() ? "pinned, spread over the cores" : users},
                     {"simd", simd_targets().front()}};
   if (!users.empty() && host.numa_node) {

@@ -88,6 +88,8 @@ TEST(StreamFile, ReadsEachProgramsUnit) {
                  "33554432,8,41.5,0.01\n"),
             41.5e9);
   EXPECT_EQ(read("function\tnum_times\tmax_MB_per_sec\nCopy\t100\t7\n"), 7e6);
+  EXPECT_THAT(error_of<InputError>([&] { read("function,max_MB_per_sec\nCopy,\"41,000\"\n"); }),
+              HasSubstr("thousands"));
   EXPECT_THAT(error_of<InputError>([&] { read("Triad: 5\n"); }), HasSubstr("no Copy line"));
   EXPECT_THAT(error_of<InputError>([&] { read("Function MB/s\nCopy: 1,5\n"); }),
               HasSubstr("line 2"));
