@@ -15,9 +15,8 @@ using Kind = Operand::Kind;
 
 template <class Number, class... Base>
 bool read_whole(std::string_view text, Number& number, Base... base) {
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number, base...);
-  return result.ec == std::errc() && result.ptr == end;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  return result.ec == std::errc() && result.ptr == text.data() + text.size();
 }
 
 bool read_literal(std::string_view text, Operand& literal) {

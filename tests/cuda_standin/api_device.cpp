@@ -14,7 +14,8 @@ bool can_persist() { return settings().fault != Injected::kNoL2Persistence; }
 cudaDeviceProp properties_of(int device) {
   require(device >= 0 && device < device_count(), cudaErrorInvalidDevice);
   cudaDeviceProp p{};
-  std::snprintf(p.name, sizeof p.name, "PTX interpreter %c (no GPU)", 'A' + device);
+  const int model = settings().fault == Injected::kTwinDevices ? 0 : device;
+  std::snprintf(p.name, sizeof p.name, "PTX interpreter %c (no GPU)", 'A' + model);
   p.uuid.bytes[0] = static_cast<char>(1 + device);
   p.pciBusID = 1 + device;
   p.major = can_persist() ? 9 : 7;

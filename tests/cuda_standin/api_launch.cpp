@@ -97,6 +97,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
 }
 
 // The rest is in no manual; the signatures are those of the toolkit's crt/ headers.
+// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 
 void** __cudaRegisterFatBinary(void* wrapper) {
@@ -144,3 +145,4 @@ cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void**
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 }
+// NOLINTEND(bugprone-reserved-identifier)

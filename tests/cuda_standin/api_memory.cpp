@@ -91,7 +91,7 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
             ? 0
             : gpu.device.memory.add("an allocation", std::vector<std::uint8_t>(bytes, kRubbish))
                   .address();
-    std::memcpy(pointer, &address, sizeof address);
+    std::memcpy(static_cast<void*>(pointer), &address, sizeof address);
   });
 }
 

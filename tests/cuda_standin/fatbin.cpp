@@ -11,7 +11,7 @@ namespace {
 template <class Value>
 Value read_at(const void* start, std::size_t offset) {
   Value value;
-  std::memcpy(&value, static_cast<const char*>(start) + offset, sizeof value);
+  std::memcpy(static_cast<void*>(&value), static_cast<const char*>(start) + offset, sizeof value);
   return value;
 }
 

@@ -75,7 +75,10 @@ Runtime& runtime() {
   return *state;
 }
 
-int device_count() { return settings().fault == Injected::kTwoDevices ? 2 : 1; }
+int device_count() {
+  const Injected fault = settings().fault;
+  return fault == Injected::kTwoDevices || fault == Injected::kTwinDevices ? 2 : 1;
+}
 
 int& current_device() {
   thread_local int device = 0;

@@ -19,6 +19,7 @@ Injected fault_named(const std::string& name) {
                                     "old-driver",
                                     "no-device",
                                     "two-devices",
+                                    "twin-devices",
                                     "no-l2-persistence",
                                     "out-of-memory",
                                     "refused-launch",

@@ -22,6 +22,7 @@ enum class Injected {
   kOldDriver,
   kNoDevice,
   kTwoDevices,
+  kTwinDevices,  ///< two of one model
   kNoL2Persistence,
   kOutOfMemory,    ///< cudaMalloc fails for 4 KiB or more, though cudaMemGetInfo shows room.
   kRefusedLaunch,  ///< The launch itself returns an error.

@@ -16,8 +16,8 @@ using Strings = std::vector<std::string>;
 void expect_results(const std::string& body, std::uint32_t threads,
                     const std::function<unsigned(unsigned)>& result,
                     const std::string& declarations = "") {
-  std::vector<std::uint64_t> expected;
-  for (unsigned t = 0; t < threads; ++t) expected.push_back(result(t));
+  std::vector<std::uint64_t> expected(threads);
+  for (unsigned t = 0; t < threads; ++t) expected[t] = result(t);
   Runner runner(kernel_with(body + " st.u32 [%out], %r0;", declarations));
   EXPECT_EQ(runner.outputs(threads), expected) << body;
   EXPECT_EQ(runner.guesses, Strings{}) << body;

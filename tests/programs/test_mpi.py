@@ -75,7 +75,8 @@ def test_ranks_take_cards_in_turn_and_say_when_they_share_one():
         return result(*flags, program=STANDIN, **options)["benchmarks"][0]["label"]
 
     assert "shared card" in label("")
-    assert "shared card" not in label("two-devices")
+    assert "shared card" not in label("twin-devices")
+    assert "shared card" in label("two-devices")  # a row never mixes models
 
 
 def test_spatter_prints_the_mpi_columns():
