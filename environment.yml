@@ -16,7 +16,7 @@ dependencies:
   - zlib
   - clhpp
   - ocl-icd
-  - pocl
+  - pocl>=3.1
   - gtest
   - gmock
   - python

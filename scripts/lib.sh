@@ -11,17 +11,19 @@ run_packages=(g++ make cmake pkg-config libbenchmark-dev libcli11-dev libfmt-dev
 test_packages=(libgtest-dev libgmock-dev python3-pytest libopenmpi-dev
   openmpi-bin oclgrind valgrind git)
 
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
 # Installs those of the Debian packages named that are missing, and says so first. Where it cannot,
 # it names the route that needs no root and goes on, since modules may provide them.
 install_missing() {
   if [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/hwy ]]; then return; fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
       missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
-  ((EUID == 0)) || as_root=(sudo)
   if command -v apt-get >/dev/null && command -v "${as_root[0]:-env}" >/dev/null; then
     echo "Installing with apt-get: ${missing[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2 || true

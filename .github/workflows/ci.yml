@@ -16,7 +16,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, scripts/test sanitize, scripts/test minimal]
+        command:
+          - .ci/run
+          - scripts/test sanitize
+          - scripts/test minimal
+          - scripts/emulate aarch64
+          - scripts/emulate x86
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
