@@ -16,6 +16,7 @@ namespace {
 
 constexpr double kTicked = -2.0;
 constexpr Index kGrain = Index{1} << 16;
+constexpr Index kAhead = 32;
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
 // The first fault that any thread finds.
@@ -146,6 +147,7 @@ class SparseCheck {
         const Index to = target_.base(repeat.number) + repeat.copy_start;
         for (Index j = std::max<Index>(0, begin - r * length);
              j < std::min(length, end - r * length); ++j) {
+          if (j + kAhead < length) image.prefetch(to + target_.offset(j + kAhead));
           double* const cell = image.find(to + target_.offset(j));
           if (cell != nullptr && was_written(std::atomic_ref(*cell), from + source_.offset(j)))
             continue;

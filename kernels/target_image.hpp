@@ -47,6 +47,12 @@ class TargetImage {
     return &values_[place];
   }
 
+  /// Asks the cache for what find() will read first.
+  void prefetch(Index position) const {
+    if (written_.empty()) return __builtin_prefetch(&values_[position + kGuard]);
+    __builtin_prefetch(&written_[(position + kGuard) / 64]);
+  }
+
   /// The position in the array of values()[place].
   Index position_of(Index place) const;
 

@@ -1,5 +1,7 @@
 #include "patterns/shuffle.hpp"
 
+#include <algorithm>
+#include <array>
 #include <random>
 #include <utility>
 
@@ -16,9 +18,16 @@ std::uint64_t draw_below(std::uint64_t bound, std::mt19937_64& random) {
   }
 }
 
+// A batch of partners is drawn before any is swapped, so that their cache misses overlap.
 void fisher_yates(std::span<std::int64_t> values, std::mt19937_64& random) {
-  for (std::size_t left = values.size(); left > 1; --left) {
-    std::swap(values[left - 1], values[draw_below(left, random)]);
+  std::array<std::int64_t*, 64> partners{};
+  for (std::size_t left = values.size(); left > 1;) {
+    const std::size_t batch = std::min(partners.size(), left - 1);
+    for (std::size_t i = 0; i < batch; ++i) {
+      partners[i] = &values[draw_below(left - i, random)];
+      __builtin_prefetch(partners[i]);
+    }
+    for (std::size_t i = 0; i < batch; ++i) std::swap(values[--left], *partners[i]);
   }
 }
 

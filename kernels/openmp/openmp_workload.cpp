@@ -158,10 +158,22 @@ class OpenmpWorkload final : public SparseWorkload {
   void fill(Index workset, Array array, const Fill& values) override {
     auto* cells = locate<double>(workset, array);
     team_.split(values.begin, values.end, [&](Index begin, Index end) {
-      const auto [from, to, first, step, period] = values;
-      for (Index i = begin; i < end; ++i) {
-        stream(cells + i, first + step * static_cast<double>(period > 0 ? i % period : i));
+      const auto value = [values](Index i) {
+        return values.first +
+               values.step * static_cast<double>(values.period > 0 ? i % values.period : i);
+      };
+      Index i = begin;
+      if (reinterpret_cast<std::uintptr_t>(cells + i) % sizeof(Pair) != 0) {
+        cells[i] = value(i);
+        ++i;
       }
+      if (values.period == 0) {
+        // Whole numbers below 2^53, so the sums are exact.
+        const double step = 2 * values.step;
+        for (Pair pair = {value(i), value(i + 1)}; i + 2 <= end; i += 2, pair += step)
+          stream(cells + i, pair);
+      }
+      for (; i < end; ++i) stream(cells + i, value(i));
     });
   }
 
