@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <utility>
 
 #include "kernels/form.hpp"
 #include "kernels/openmp/streaming.hpp"
 #include "patterns/index_list.hpp"
+#include "patterns/number.hpp"
 
 // One thread's part of a pass. The parallel region is outside: clang cannot compile one inside a
 // function that has a SIMD target of its own.
@@ -52,5 +54,14 @@ const LoopTable& simd_stream_loops();
 inline constexpr Index kPrefetchAhead = 64;
 /// How far ahead every variant but `plain` prefetches the arrays that it reads in order.
 inline constexpr Index kListPrefetchAhead = 320;
+
+/// How far a replay's prefetches lead its accesses: whole cycles of its deltas, that cover
+/// `repeats` and a page. Where neighbours share lines, 64 elements alone are too few misses.
+inline Index cells_ahead(const Walk& walk, Index repeats) {
+  constexpr Index kPage = 512;
+  if (walk.shift == 0) return 0;
+  return walk.shift *
+         std::max(ceil_div(repeats, walk.period), ceil_div(kPage, std::abs(walk.shift)));
+}
 
 }  // namespace spatter

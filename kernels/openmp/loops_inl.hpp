@@ -145,8 +145,7 @@ SPATTER_INLINE void replay_chunks(const Operands base, const Replay replay, cons
   Lookahead ahead;
   if (kWhole || replay.length <= 4 * kPrefetchAhead) {
     const Index repeats = (kPrefetchAhead + replay.length - 1) / replay.length;
-    ahead = {0, repeats * replay.source.shift / replay.source.period,
-             repeats * replay.target.shift / replay.target.period};
+    ahead = {0, cells_ahead(replay.source, repeats), cells_ahead(replay.target, repeats)};
   }
   for (Index first = share.first; first < share.end; first += share.step) {
     Cursor<kForm.gathers> source(replay.source, first);
