@@ -11,6 +11,7 @@ dependencies:
   - cli11
   - fmt
   - libhwloc
+  - libxml2-devel  # hwloc's pkg-config file asks for it
   - libhwy
   - nlohmann_json
   - zlib
