@@ -1,6 +1,6 @@
 #include "kernels/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"

@@ -1,6 +1,7 @@
 #include "kernels/backends.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/opencl/opencl_backend.hpp"

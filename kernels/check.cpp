@@ -1,6 +1,6 @@
 #include "kernels/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <cmath>

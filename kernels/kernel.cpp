@@ -1,6 +1,7 @@
 #include "kernels/kernel.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"

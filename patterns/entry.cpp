@@ -1,6 +1,6 @@
 #include "patterns/entry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

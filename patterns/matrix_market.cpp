@@ -1,6 +1,7 @@
 #include "patterns/matrix_market.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

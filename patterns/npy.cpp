@@ -1,6 +1,6 @@
 #include "patterns/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"

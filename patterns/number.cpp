@@ -1,6 +1,6 @@
 #include "patterns/number.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <charconv>

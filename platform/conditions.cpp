@@ -1,6 +1,6 @@
 #include "platform/conditions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <fstream>

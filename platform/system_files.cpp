@@ -1,6 +1,6 @@
 #include "platform/system_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <fstream>

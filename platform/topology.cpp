@@ -1,6 +1,7 @@
 #include "platform/topology.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwloc.h>
 
 #include <algorithm>

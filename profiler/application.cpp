@@ -1,6 +1,6 @@
 #include "profiler/application.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"

@@ -1,6 +1,6 @@
 #include "profiler/buffer_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "profiler/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "patterns/input_file.hpp"
 #include "patterns/text.hpp"

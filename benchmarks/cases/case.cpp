@@ -1,6 +1,6 @@
 #include "benchmarks/cases/case.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/backends.hpp"
 #include "patterns/entry_pattern.hpp"

@@ -1,6 +1,7 @@
 #include "benchmarks/cases/expand.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "benchmarks/cases/export.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

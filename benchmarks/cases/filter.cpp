@@ -1,6 +1,6 @@
 #include "benchmarks/cases/filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <regex.h>
 
 #include "patterns/input_error.hpp"

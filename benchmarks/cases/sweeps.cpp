@@ -1,6 +1,6 @@
 #include "benchmarks/cases/sweeps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

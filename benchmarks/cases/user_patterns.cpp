@@ -1,6 +1,7 @@
 #include "benchmarks/cases/user_patterns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "patterns/deck.hpp"
 #include "patterns/entry_pattern.hpp"

@@ -1,6 +1,7 @@
 #include "benchmarks/measure/baselines.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "benchmarks/measure/energy_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

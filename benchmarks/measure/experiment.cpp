@@ -1,6 +1,7 @@
 #include "benchmarks/measure/experiment.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <chrono>
 #include <cmath>

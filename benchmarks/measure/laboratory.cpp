@@ -1,6 +1,7 @@
 #include "benchmarks/measure/laboratory.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "benchmarks/measure/agreement.hpp"
 #include "benchmarks/measure/statistics.hpp"

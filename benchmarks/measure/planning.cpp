@@ -1,6 +1,6 @@
 #include "benchmarks/measure/planning.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/measure/agreement.hpp"
 #include "patterns/number.hpp"

@@ -1,6 +1,6 @@
 #include "benchmarks/measure/station.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "benchmarks/programs/bench.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 

@@ -1,6 +1,7 @@
 #include "benchmarks/programs/bench_options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 

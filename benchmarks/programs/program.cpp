@@ -1,6 +1,7 @@
 #include "benchmarks/programs/program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
 

@@ -1,6 +1,6 @@
 #include "benchmarks/programs/spatter_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <getopt.h>
 
 #include "benchmarks/build_info.hpp"

@@ -1,6 +1,7 @@
 #include "benchmarks/programs/spatter_tables.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 

@@ -1,6 +1,7 @@
 #include "benchmarks/report/library_flags.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

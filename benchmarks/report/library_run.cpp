@@ -1,7 +1,7 @@
 #include "benchmarks/report/library_run.hpp"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <sstream>

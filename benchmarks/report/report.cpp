@@ -1,6 +1,7 @@
 #include "benchmarks/report/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <set>

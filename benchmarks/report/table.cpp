@@ -1,6 +1,7 @@
 #include "benchmarks/report/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "benchmarks/measure/statistics.hpp"
 #include "patterns/text.hpp"

@@ -1,6 +1,6 @@
 #include "kernels/cuda/cuda_backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/accelerator.hpp"
 #include "kernels/cuda/cuda_workload.hpp"

@@ -1,6 +1,6 @@
 #include "kernels/cuda/l2_window.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

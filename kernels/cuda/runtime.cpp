@@ -1,6 +1,6 @@
 #include "kernels/cuda/runtime.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/job.hpp"
 #include "patterns/number.hpp"

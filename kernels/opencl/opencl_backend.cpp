@@ -1,6 +1,6 @@
 #include "kernels/opencl/opencl_backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
 #include "kernels/opencl/opencl_workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/accelerator.hpp"
 #include "kernels/sparse_workload.hpp"

@@ -1,6 +1,6 @@
 #include "kernels/openmp/openmp_backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/openmp/team.hpp"
 #include "kernels/openmp/workloads.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/openmp/loops.hpp"
 #include "kernels/openmp/team.hpp"

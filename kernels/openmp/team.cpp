@@ -1,6 +1,7 @@
 #include "kernels/openmp/team.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <omp.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "profiler/ptx/addressing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "patterns/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "profiler/ptx/block_runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Turns a kernel and the functions that it calls into one Program, and decodes control flow.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

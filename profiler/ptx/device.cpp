@@ -1,6 +1,6 @@
 #include "profiler/ptx/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

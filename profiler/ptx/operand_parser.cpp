@@ -1,6 +1,6 @@
 #include "profiler/ptx/operand_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <charconv>

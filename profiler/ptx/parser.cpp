@@ -1,6 +1,6 @@
 #include "profiler/ptx/parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "profiler/ptx/symbols.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "profiler/ptx/variable_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "profiler/ptx/warp_runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

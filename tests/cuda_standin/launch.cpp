@@ -1,6 +1,6 @@
 #include "tests/cuda_standin/launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -1,6 +1,6 @@
 // Walks the tables of backends, kernels, variants and allocators, so that an addition to any of
 // them is tested without being listed here.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "kernels/backends.hpp"
