@@ -16,6 +16,18 @@ GOOD = json.dumps(
 )
 
 
+def test_a_result_of_format_1_still_opens():
+    """Release 0.1.0 wrote result_v1.json. Never write it again: add a file beside it."""
+    stored = read_result(Path(__file__).with_name("result_v1.json"))
+    default, padded = stored.cases.values()
+    assert (default.name.allocator, padded.name.allocator) == ("default", "padded")
+    assert default.times == pytest.approx([206.1084e-6, 236.3713e-6])
+    assert (default.bytes_moved, default.stream_rate) == (2**20, 1e10)
+    assert default.bytes_per_joule == pytest.approx(default.best_rate / 100)
+    assert stored.devices["OpenMP"]["energy_source"] == "--tdp 100 W"
+    assert len(stored.warnings) == 1
+
+
 def test_counters_are_those_of_the_median_repetition():
     case = result(rows(uniform(), 8, 2, 4)).cases[uniform()]
     assert case.seconds == pytest.approx(4e-3)
