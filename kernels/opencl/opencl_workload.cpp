@@ -53,8 +53,8 @@ class OpenclWorkload final : public SparseWorkload, TargetFetcher {
 
   Choices choices() const override {
     if (!device_.is_host) {
-      Choices choices{{"coalesced"}, {4, 1, 2, 8, 16}, {kDefaultGroup, 64, 128, 512}};
-      if (by_list_) choices.variants.emplace_back("plain");
+      Choices choices{{"coalesced", "plain"}, {4, 1, 2, 8, 16}, {kDefaultGroup, 64, 128, 512}};
+      if (!by_list_) choices.variants.pop_back();
       return choices;
     }
     if (!by_list_) return {{"plain"}, {job().pattern.length >= 8 ? 8 : 1, 4}, {1}};
