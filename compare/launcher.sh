@@ -18,10 +18,11 @@ sys.path[:] = [sys.argv.pop(1)] + [folder for folder in sys.path if folder]
 from spatter_compare.main import main
 sys.exit(main())'
 
+# -B: bytecode beside an installed package would outlive its removal.
 run_with() {
   python=$1
   shift
-  if "$python" -c "$probe" >/dev/null 2>&1; then exec "$python" -c "$start" "$parent" "$@"; fi
+  if "$python" -c "$probe" >/dev/null 2>&1; then exec "$python" -B -c "$start" "$parent" "$@"; fi
 }
 
 needs="Python 3.10 or later with numpy, scipy and matplotlib 3.6 or later"
