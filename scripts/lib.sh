@@ -14,15 +14,19 @@ test_packages=(libgtest-dev libgmock-dev python3-pytest libopenmpi-dev
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
 
+# is_installed NAME[:ARCHITECTURE]. A bare name would also match another architecture's package.
+is_installed() {
+  local architecture=${1#*:}
+  [[ $1 == *:* ]] || architecture=$(dpkg --print-architecture)
+  [[ $(dpkg-query -W -f ' ${Architecture}=${db:Status-Status}' "$1") =~ \ ($architecture|all)=installed ]]
+}
+
 # Installs those of the Debian packages named that are missing, and says so first. Where it cannot,
 # it names the route that needs no root and goes on, since modules may provide them.
 install_missing() {
   if [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/hwy ]]; then return; fi
   local package missing=()
-  for package in "$@"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
-  done
+  for package in "$@"; do is_installed "$package" 2>/dev/null || missing+=("$package"); done
   ((${#missing[@]} > 0)) || return 0
   if command -v apt-get >/dev/null && command -v "${as_root[0]:-env}" >/dev/null; then
     echo "Installing with apt-get: ${missing[*]}" >&2
