@@ -231,7 +231,7 @@ def test_a_missing_backend_is_one_line_or_exit_2():
     assert re.search("CUDA cannot run: (no driver|not built|no device)", done.stderr)
     assert "--benchmark_filter=Gather/OpenMP" in done.stderr
     flags = ["--benchmark_filter=Gather/(CUDA|OpenMP)", "--elements=64", *FAST]
-    assert run(BENCH, *flags).stderr.count("CUDA") == 1
+    assert sum("CUDA" in line for line in run(BENCH, *flags).stderr.splitlines()) == 1
 
 
 @needs_opencl
