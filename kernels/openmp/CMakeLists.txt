@@ -20,5 +20,7 @@ endif()
 # take for a regression.
 target_compile_options(spatter_openmp PRIVATE -falign-functions=64 -falign-loops=64)
 
-# A copy loop must stay a loop: memcpy picks its own stores.
-set_source_files_properties(plain_loops.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)
+# A copy loop must stay a loop: memcpy picks its own stores. `omp simd` is a request, which clang
+# turns down for some of the paper's loops.
+set_source_files_properties(plain_loops.cpp PROPERTIES COMPILE_OPTIONS
+                            "-fno-builtin;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
