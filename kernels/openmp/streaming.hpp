@@ -17,8 +17,9 @@ using Pair [[gnu::vector_size(16)]] = double;
 #if defined(__x86_64__)
 
 inline constexpr bool kCanStream = true;
+// Not _mm_stream_si64: clang sees the double behind it, and makes an ordinary store.
 inline void stream(double* cell, double value) {
-  _mm_stream_si64(reinterpret_cast<long long*>(cell), std::bit_cast<long long>(value));
+  asm("movnti %1, %0" : "=m"(*cell) : "r"(std::bit_cast<std::uint64_t>(value)));
 }
 inline void stream(double* cells, Pair pair) { _mm_stream_pd(cells, pair); }
 inline void finish_streaming() { _mm_sfence(); }
