@@ -144,7 +144,7 @@ SPATTER_INLINE void replay_chunks(const Operands base, const Replay replay, cons
   constexpr bool kWhole = sizeof...(Held) > 0;
   Lookahead ahead;
   if (kWhole || replay.length <= 4 * kPrefetchAhead) {
-    const Index repeats = (kPrefetchAhead + replay.length - 1) / replay.length;
+    const Index repeats = ceil_div(kPrefetchAhead, replay.length);
     ahead = {0, cells_ahead(replay.source, repeats), cells_ahead(replay.target, repeats)};
   }
   for (Index first = share.first; first < share.end; first += share.step) {
