@@ -14,6 +14,7 @@ dependencies:
   - libxml2-devel  # hwloc's pkg-config file asks for it
   - libhwy
   - nlohmann_json
+  - utfcpp
   - zlib
   - clhpp
   - ocl-icd

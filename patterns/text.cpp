@@ -1,6 +1,7 @@
 #include "patterns/text.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <cctype>
@@ -12,22 +13,7 @@ namespace {
 
 constexpr std::size_t kLongestQuote = 60;
 
-// Length of the printable UTF-8 character that starts `text`, or 0.
-std::size_t character_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-  const std::size_t length = byte(0) < 0xe0 ? 2 : byte(0) < 0xf0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  char32_t code = byte(0) & (0xff >> (length + 1));
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte(i) & 0x3f);
-  }
-  constexpr char32_t kLeast[] = {0, 0, 0xa0, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= kLeast[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
+bool is_control(char32_t code) { return code < 0x20 || (code >= 0x7f && code < 0xa0); }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -72,11 +58,16 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length == 0) result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    result += text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+  const auto* invalid = utf8::find_invalid(text.begin(), text.end());
+  for (const auto* next = text.begin(); next != text.end();) {
+    const auto* start = next;
+    if (start > invalid) invalid = utf8::find_invalid(start, text.end());
+    const bool is_shown = start != invalid && !is_control(utf8::unchecked::next(next));
+    if (start == invalid) ++next;
+    for (const char byte : std::string_view(start, next)) {
+      result += is_shown ? std::string(1, byte)
+                         : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    }
   }
   return result;
 }

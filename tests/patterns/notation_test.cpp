@@ -34,6 +34,7 @@ TEST(Numbers, AreRefusedUnlessWhollyUnderstood) {
 
 TEST(Text, IsMadeSafe) {
   EXPECT_EQ(printable("a\x1b[0m\xff\xc3\xa9"), "a\\x1b[0m\\xff\xc3\xa9");
+  EXPECT_EQ(printable("\xc2\x9b\xed\xa0\x80 \xe2\x82"), R"(\xc2\x9b\xed\xa0\x80 \xe2\x82)");
   EXPECT_EQ(shell_word("Gather/OpenMP"), "Gather/OpenMP");
   EXPECT_EQ(shell_word("a|'b"), R"('a|'\''b')");
 }
