@@ -16,6 +16,8 @@ dependencies:
   - nlohmann_json
   - utfcpp
   - zlib
+  - zstd
+  - lz4-c
   - clhpp
   - ocl-icd
   - pocl>=3.1

@@ -93,8 +93,10 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
                  "An option for nvcc, as in --nvcc-option=-DN=64")
       ->type_name("OPTION")
       ->allow_extra_args(false);
-  const CLI::Option* list =
+  CLI::Option* list =
       app.add_flag("--list", command.lists, "Show the kernels and their parameters");
+  const CLI::Option* print = app.add_flag("--print-ptx", command.prints_ptx,
+                                          "Print the PTX, whose lines the profile refers to");
   CLI::Option* kernel =
       app.add_option("--kernel", command.launch.kernel, "Part of the kernel's name")
           ->type_name("NAME");
@@ -123,7 +125,10 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   exclude(list, run_options);
   launch_options.push_back(kernel);
   exclude(launches, launch_options);
-  if (!command.lists && !*launches && app.count("--grid") == 0) {
+  exclude(print, launch_options);
+  exclude(print, run_options);
+  exclude(print, {list});
+  if (!*list && !*print && !*launches && app.count("--grid") == 0) {
     throw InputError("give --grid and --block, or --launches, or --list (see --help)");
   }
   for (const std::string& argument : arguments) {

@@ -12,6 +12,7 @@ struct Command {
   std::string input;
   std::vector<std::string> nvcc_options;
   bool lists = false;
+  bool prints_ptx = false;
   LaunchRequest launch;  ///< Unless there is a launch file.
   std::string launch_file;
   Settings settings;

@@ -12,6 +12,7 @@
 #include "profiler/command_line.hpp"
 #include "profiler/launch_file.hpp"
 #include "profiler/profile_json.hpp"
+#include "profiler/ptx/parser.hpp"
 #include "profiler/report.hpp"
 #include "profiler/source.hpp"
 
@@ -63,7 +64,12 @@ void run(const Command& command) {
                                                   ? std::vector{command.launch}
                                                   : read_launch_file(command.launch_file);
   check_outputs(command);
-  const std::vector<ptx::Module> modules = read_modules(command.input, command.nvcc_options);
+  Source source = read_source(command.input, command.nvcc_options);
+  if (command.prints_ptx && source.ptx.size() <= ptx::kLargestText) {
+    std::cout << source.ptx;
+    return;
+  }
+  const std::vector<ptx::Module> modules = ptx::parse(std::move(source.ptx), source.name);
   if (command.lists) {
     std::cout << listing_of(modules, command.launch.kernel);
     return;

@@ -4,6 +4,7 @@
 
 #include "patterns/input_file.hpp"
 #include "patterns/text.hpp"
+#include "profiler/fatbin.hpp"
 #include "profiler/ptx/parser.hpp"
 #include "profiler/tool.hpp"
 
@@ -39,25 +40,21 @@ std::string compile(const std::string& path, const std::vector<std::string>& opt
 
 }  // namespace
 
-std::vector<ptx::Module> read_modules(const std::filesystem::path& path,
-                                      const std::vector<std::string>& nvcc_options) {
-  std::string name = path.string();
-  std::string text = read_file(path, [&](InputFile& file) {
+Source read_source(const std::filesystem::path& path,
+                   const std::vector<std::string>& nvcc_options) {
+  return read_file(path, [&](InputFile& file) -> Source {
     const bool is_cuda = path.extension() == ".cu";
     if (!is_cuda && !nvcc_options.empty()) throw InputError("--nvcc-option is only for a .cu file");
-    if (!is_cuda && !is_binary(file.peek(8))) return read_text(file);
+    if (!is_cuda && !is_binary(file.peek(8))) return {path.string(), read_text(file)};
     // Absolute, so that no name passes for an option.
-    const std::string whole_path = std::filesystem::absolute(path).string();
-    name = fmt::format("the PTX of {}", name);
-    if (is_cuda) return compile(whole_path, nvcc_options);
-    std::string dump = run_tool({"cuobjdump", "-ptx", whole_path}, ptx::kLargestText);
-    if (dump.find(".version") == std::string::npos) {
+    std::string text = is_cuda ? compile(std::filesystem::absolute(path).string(), nvcc_options)
+                               : embedded_ptx(file, ptx::kLargestText);
+    if (text.empty()) {
       throw InputError(
           "it holds no PTX; build it with nvcc -arch=sm_XX, or code=compute_XX in -gencode");
     }
-    return dump;
+    return {fmt::format("the PTX of {}", path.string()), std::move(text)};
   });
-  return ptx::parse(std::move(text), name);
 }
 
 }  // namespace spatter::profiler

@@ -4,13 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "profiler/ptx/syntax.hpp"
-
 namespace spatter::profiler {
 
-/// The modules of a PTX file, of a .cu file (through nvcc, with `nvcc_options`), or of an
-/// executable, library or object file (through cuobjdump). Throws InputError.
-std::vector<ptx::Module> read_modules(const std::filesystem::path& path,
-                                      const std::vector<std::string>& nvcc_options = {});
+struct Source {
+  std::string name;  ///< For messages.
+  std::string ptx;   ///< Cut short soon after ptx::kLargestText, which the parser refuses.
+};
+
+/// The PTX of a PTX file, of a .cu file (through nvcc, with `nvcc_options`), or of an executable,
+/// library or object file. Throws InputError.
+Source read_source(const std::filesystem::path& path,
+                   const std::vector<std::string>& nvcc_options = {});
 
 }  // namespace spatter::profiler

@@ -26,6 +26,12 @@ Accessor::Accessor(const Instruction& in, Warp& warp, Mask lanes, Access access,
     addresses_[lane] = window + ((pointer[lane] + offset) & kept);
     all |= addresses_[lane];
   }
+  if (const Memory& memory = warp.block.memory; window == 0 && memory.maps_host()) {
+    for_each_lane(lanes, [&](unsigned lane) {
+      if (addresses_[lane] >> kZoneBits < kFirstBufferZone)
+        addresses_[lane] = memory.translate(addresses_[lane]);
+    });
+  }
   bool global = false;
   for_each_lane(pointer.doubt.lanes & lanes, [&](unsigned lane) {
     global |= may_be_global(warp.block.memory, space, addresses_[lane]);

@@ -18,16 +18,22 @@ Buffer::Buffer(std::size_t number, std::string name, Origin origin,
 }
 
 void Buffer::give(std::vector<std::uint8_t> contents) {
-  charge_.add(2 * contents.size());
+  charge_.add(contents.size());
+  given_.bytes = std::move(contents);
+  lend(given_.bytes);
+}
+
+void Buffer::lend(std::span<std::uint8_t> contents) {
+  charge_.add(contents.size());
   has_contents_ = true;
   size_ = contents.size();
   given_.origins.assign(contents.size(), kKnown);
-  given_.bytes = std::move(contents);
+  contents_ = contents;
 }
 
 Extent Buffer::extent(std::uint64_t address, bool writing) {
   if (has_contents_) {
-    return {this->address(), given_.bytes.size(), given_.bytes.data(), given_.origins.data()};
+    return {this->address(), contents_.size(), contents_.data(), given_.origins.data()};
   }
   const std::uint64_t begin = address / kPageBytes * kPageBytes;
   std::uint64_t size = kPageBytes;
@@ -54,6 +60,25 @@ Buffer& Memory::add(const std::string& name, std::vector<std::uint8_t> contents)
   Buffer& buffer = add(name);
   buffer.give(std::move(contents));
   return buffer;
+}
+
+Buffer& Memory::map(const std::string& name, std::span<std::uint8_t> host) {
+  Buffer& buffer = add(name);
+  buffer.lend(host);
+  mapped_[reinterpret_cast<std::uintptr_t>(host.data())] = &buffer;
+  return buffer;
+}
+
+void Memory::remove(Buffer& buffer) {
+  mapped_.erase(reinterpret_cast<std::uintptr_t>(buffer.contents().data()));
+  buffers_[buffer.number()].reset();
+}
+
+std::uint64_t Memory::translate(std::uint64_t address) const {
+  const auto below = mapped_.lower_bound(address);
+  if (below == mapped_.end()) return address;
+  const std::uint64_t offset = address - below->first;
+  return offset < below->second->contents().size() ? below->second->address() + offset : address;
 }
 
 }  // namespace spatter::ptx

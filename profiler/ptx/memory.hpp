@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -56,6 +57,8 @@ class Buffer {
 
   /// Makes `contents` the whole of the buffer. Only before a kernel has used it.
   void give(std::vector<std::uint8_t> contents);
+  /// The same with bytes that stay the caller's.
+  void lend(std::span<std::uint8_t> contents);
 
   std::size_t number() const { return number_; }
   const std::string& name() const { return name_; }
@@ -65,7 +68,7 @@ class Buffer {
   std::optional<std::uint64_t> size() const { return size_; }
   bool has_contents() const { return has_contents_; }
   /// What was given, as kernels have changed it.
-  std::span<std::uint8_t> contents() { return given_.bytes; }
+  std::span<std::uint8_t> contents() { return contents_; }
 
   /// The extent that `address` lies in, unless that is out of bounds.
   Extent extent(std::uint64_t address, bool writing);
@@ -85,6 +88,7 @@ class Buffer {
   Charge charge_;
   bool has_contents_ = false;
   Segment given_;
+  std::span<std::uint8_t> contents_;
   Page blank_{};
   SparseArray<Page> pages_;
 };
@@ -96,8 +100,14 @@ class Memory {
 
   Buffer& add(const std::string& name, std::optional<std::uint64_t> size = std::nullopt);
   Buffer& add(const std::string& name, std::vector<std::uint8_t> contents);
+  /// A buffer of the host's own memory, which kernels also reach by the host's addresses.
+  Buffer& map(const std::string& name, std::span<std::uint8_t> host);
   /// Its addresses are never used again.
-  void remove(const Buffer& buffer) { buffers_[buffer.number()].reset(); }
+  void remove(Buffer& buffer);
+
+  bool maps_host() const { return !mapped_.empty(); }
+  /// A mapped address of the host as one in its buffer's zone; any other is left as it is.
+  std::uint64_t translate(std::uint64_t address) const;
 
   /// The buffer whose zone `address` lies in, or null.
   Buffer* find(std::uint64_t address) const {
@@ -112,6 +122,7 @@ class Memory {
   MemoryBudget budget_;
   Origins origins_;
   std::vector<std::unique_ptr<Buffer>> buffers_;
+  std::map<std::uint64_t, Buffer*, std::greater<>> mapped_;  // By the host's address.
 };
 
 }  // namespace spatter::ptx

@@ -11,15 +11,14 @@ endif()
 
 # A program links this in place of spatter_cuda_runtime. Objects, so that link order cannot matter.
 add_library(cuda_standin OBJECT api_device.cpp api_launch.cpp api_memory.cpp api_stream.cpp
-            fatbin.cpp launch.cpp runtime.cpp settings.cpp)
+            launch.cpp runtime.cpp settings.cpp)
 target_include_directories(cuda_standin SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_standin PRIVATE spatter_profiler)
 target_compile_options(cuda_standin PRIVATE -O0)
 
 add_library(cuda_standin_probe OBJECT probe.cu)
 target_include_directories(cuda_standin_probe PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(cuda_standin_probe PRIVATE -Xfatbin=-compress=false)
-set_target_properties(cuda_standin_probe PROPERTIES CUDA_ARCHITECTURES 80-virtual)
+set_target_properties(cuda_standin_probe PROPERTIES CUDA_ARCHITECTURES 80)
 
 spatter_test(cuda_standin_test standin_test.cpp LIBRARIES cuda_standin_probe cuda_standin)
 

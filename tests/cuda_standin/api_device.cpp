@@ -20,7 +20,7 @@ cudaDeviceProp properties_of(int device) {
   p.pciBusID = 1 + device;
   p.major = can_persist() ? 9 : 7;
   p.minor = can_persist() ? 0 : 5;
-  p.multiProcessorCount = kMultiprocessors;
+  p.multiProcessorCount = card().multiprocessors;
   p.warpSize = spatter::ptx::kWarpSize;
   p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = 1024;
   p.maxThreadsDim[2] = 64;
@@ -31,12 +31,12 @@ cudaDeviceProp properties_of(int device) {
   p.regsPerBlock = p.regsPerMultiprocessor = 65536;
   p.sharedMemPerBlock = p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = kSharedBytes;
   p.totalConstMem = 65536;
-  p.totalGlobalMem = kMemoryBytes;
+  p.totalGlobalMem = card().memory_bytes;
   p.memoryBusWidth = 64;
-  p.unifiedAddressing = 1;
-  p.l2CacheSize = kL2Bytes;
-  p.persistingL2CacheMaxSize = can_persist() ? kPersistingBytes : 0;
-  p.accessPolicyMaxWindowSize = can_persist() ? kWindowBytes : 0;
+  p.unifiedAddressing = p.canMapHostMemory = 1;
+  p.l2CacheSize = card().l2_bytes;
+  p.persistingL2CacheMaxSize = can_persist() ? card().persisting_bytes : 0;
+  p.accessPolicyMaxWindowSize = can_persist() ? card().window_bytes : 0;
   return p;
 }
 
@@ -61,6 +61,7 @@ int attribute_of(cudaDeviceAttr attribute, const cudaDeviceProp& p) {
       {cudaDevAttrL2CacheSize, p.l2CacheSize},
       {cudaDevAttrMaxPersistingL2CacheSize, p.persistingL2CacheMaxSize},
       {cudaDevAttrMaxAccessPolicyWindowSize, p.accessPolicyMaxWindowSize},
+      {cudaDevAttrCanMapHostMemory, p.canMapHostMemory},
       {cudaDevAttrEccEnabled, p.ECCEnabled},
       {cudaDevAttrIntegrated, p.integrated},
       {cudaDevAttrKernelExecTimeout, 0},
@@ -137,9 +138,9 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return serve([&] {
     std::size_t& setting = limit_of(limit);
     const bool persisting = limit == cudaLimitPersistingL2CacheSize;
-    require(value <= (persisting ? kPersistingBytes : 128));
-    setting =
-        persisting ? spatter::round_up(static_cast<std::int64_t>(value), kL2Bytes / 16) : value;
+    require(std::cmp_less_equal(value, persisting ? card().persisting_bytes : 128));
+    setting = persisting ? spatter::round_up(static_cast<std::int64_t>(value), card().l2_bytes / 16)
+                         : value;
   });
 }
 

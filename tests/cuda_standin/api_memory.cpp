@@ -84,7 +84,7 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   return serve([&] {
     Gpu& gpu = current_gpu();
     const bool injected = settings().fault == Injected::kOutOfMemory && bytes >= 4096;
-    require(!injected && bytes <= kMemoryBytes - gpu.allocated, cudaErrorMemoryAllocation);
+    require(!injected && bytes <= card().memory_bytes - gpu.allocated, cudaErrorMemoryAllocation);
     gpu.allocated += bytes;
     const std::uint64_t address =
         bytes == 0
@@ -108,15 +108,15 @@ cudaError_t cudaFree(void* pointer) {
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return serve([&] {
-    *free = kMemoryBytes - current_gpu().allocated;
-    *total = kMemoryBytes;
+    *free = card().memory_bytes - current_gpu().allocated;
+    *total = card().memory_bytes;
   });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
   return serve([&] {
     auto* block =
-        static_cast<std::uint8_t*>(bytes <= 8 * kMemoryBytes ? std::malloc(bytes) : nullptr);
+        static_cast<std::uint8_t*>(bytes <= 8 * card().memory_bytes ? std::malloc(bytes) : nullptr);
     require(block != nullptr, cudaErrorMemoryAllocation);
     std::fill_n(block, bytes, kRubbish);
     runtime().pinned[block] = bytes;
@@ -125,8 +125,19 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
-  if ((flags & cudaHostAllocMapped) != 0) give_up("its kernels cannot reach the host's memory");
-  return cudaMallocHost(pointer, bytes);
+  const cudaError_t error = cudaMallocHost(pointer, bytes);
+  if (error != cudaSuccess || (flags & cudaHostAllocMapped) == 0) return error;
+  return serve([&] {
+    current_gpu().device.memory.map("mapped memory", {static_cast<std::uint8_t*>(*pointer), bytes});
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) {
+  return serve([&] {
+    const auto address = reinterpret_cast<std::uintptr_t>(host);
+    require(flags == 0 && current_gpu().device.memory.translate(address) != address);
+    *device = host;
+  });
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
@@ -134,6 +145,11 @@ cudaError_t cudaFreeHost(void* pointer) {
     if (pointer == nullptr) return;
     wait_for_device(current_device());
     require(runtime().pinned.erase(static_cast<std::uint8_t*>(pointer)) == 1);
+    for (Gpu& gpu : runtime().gpus) {
+      spatter::ptx::Memory& memory = gpu.device.memory;
+      if (auto* buffer = memory.find(memory.translate(reinterpret_cast<std::uintptr_t>(pointer))))
+        memory.remove(*buffer);
+    }
     std::free(pointer);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <optional>
+#include <utility>
 
 #include "tests/cuda_standin/runtime.hpp"
 
@@ -47,7 +48,8 @@ void reach(const std::shared_ptr<Mark>& mark) {
 
 void check_window(const cudaAccessPolicyWindow& window) {
   if (window.num_bytes == 0) return;
-  require(settings().fault != Injected::kNoL2Persistence && window.num_bytes <= kWindowBytes);
+  require(settings().fault != Injected::kNoL2Persistence &&
+          std::cmp_less_equal(window.num_bytes, card().window_bytes));
   require(window.hitRatio >= 0 && window.hitRatio <= 1 &&
           window.missProp != cudaAccessPropertyPersisting);
   require(!device_bytes(window.base_ptr, window.num_bytes).empty());
@@ -116,7 +118,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     require(event_of(event).device == stream_of(stream).device, cudaErrorInvalidResourceHandle);
     const auto mark = event_of(event).mark =
         std::make_shared<Mark>(Mark{stream_of(stream).queue, {}});
-    stream_of(stream).queue->emplace_back([mark] { mark->microseconds = runtime().microseconds; });
+    stream_of(stream).queue->emplace_back([mark] {
+      mark->microseconds = runtime().microseconds;
+      ++runtime().events_reached;
+    });
   });
 }
 

@@ -54,8 +54,8 @@ ptx::Program with_wrong_index(ptx::Program program) {
   return program;
 }
 
-void write_log(const Watcher& watcher, const ptx::Program& program, int device,
-               std::size_t window_bytes) {
+void write_log(const Watcher& watcher, const ptx::Program& program, const ptx::Launch& launch,
+               int device, std::size_t window_bytes) {
   profiler::Profile profile;
   watcher.summarise(profile);
   std::uint64_t sectors = 0;
@@ -66,8 +66,10 @@ void write_log(const Watcher& watcher, const ptx::Program& program, int device,
   }
   std::ofstream(settings().log, std::ios::app)
       << fmt::format(
-             R"({{"symbol": "{}", "device": {}, "sectors": {}, "load_requests": {}, "window_bytes": {}}})",
-             program.kernel->name, device, sectors, loads, window_bytes)
+             R"({{"symbol": "{}", "device": {}, "sectors": {}, "load_requests": {}, "window_bytes": {}, )"
+             R"("blocks": {}, "threads": {}, "events_before": {}}})",
+             program.kernel->name, device, sectors, loads, window_bytes, launch.grid.volume(),
+             launch.block.volume(), runtime().events_reached)
       << '\n';
 }
 
@@ -86,7 +88,7 @@ void interpret(const ptx::Program& program, const ptx::Launch& launch, int devic
   try {
     const ptx::Work work = gpu.run(program, launch, watcher);
     runtime().microseconds += kMicrosecondsPerLaunch + static_cast<double>(work.warp_instructions);
-    if (!settings().log.empty()) write_log(watcher, program, device, window_bytes);
+    if (!settings().log.empty()) write_log(watcher, program, launch, device, window_bytes);
   } catch (const ptx::Fault& fault) {
     fmt::print(stderr, "CUDA stand-in: {}: {}\n", profiler::short_name(program.kernel->name),
                fault.what());

@@ -33,7 +33,7 @@ struct Stream {
 };
 
 struct Gpu {
-  ptx::Device device{std::uint64_t{4} << 30};
+  ptx::Device device{4 * card().memory_bytes + (std::uint64_t{4} << 30)};
   std::size_t allocated = 0;
   std::size_t persisting_bytes = 0;
   std::size_t fetch_bytes = 64;
@@ -48,6 +48,7 @@ struct Runtime {
   /// A kernel's failure spoils the process: every later call returns it.
   cudaError_t lasting_error = cudaSuccess;
   double microseconds = 0;
+  std::uint64_t events_reached = 0;
 };
 
 Runtime& runtime();

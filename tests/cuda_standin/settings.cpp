@@ -30,12 +30,18 @@ Injected fault_named(const std::string& name) {
   return static_cast<Injected>(found - kNames);
 }
 
+Card card_named(const std::string& name) {
+  if (name.empty()) return {};
+  if (name != "h100") give_up("CUDA_STANDIN_CARD names no card: " + name);
+  return {132, 50 << 20, 32'768'000, 128 << 20, 80'000'000'000};
+}
+
 }  // namespace
 
 const Settings& settings() {
   static const auto* const settings =
       new Settings{fault_named(variable("CUDA_STANDIN_FAULT")), variable("CUDA_STANDIN_KERNEL"),
-                   variable("CUDA_STANDIN_LOG")};
+                   variable("CUDA_STANDIN_LOG"), card_named(variable("CUDA_STANDIN_CARD"))};
   return *settings;
 }
 

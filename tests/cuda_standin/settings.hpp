@@ -7,12 +7,15 @@
 
 namespace spatter::standin {
 
-// Small, so that tests are quick and reach the limits.
-inline constexpr int kMultiprocessors = 2;
-inline constexpr int kL2Bytes = 64 << 10;
-inline constexpr int kPersistingBytes = 48 << 10;
-inline constexpr int kWindowBytes = 1 << 20;
-inline constexpr std::size_t kMemoryBytes = 128 << 20;
+/// By default it is small, so that tests are quick and reach the limits.
+struct Card {
+  int multiprocessors = 2;
+  int l2_bytes = 64 << 10;
+  int persisting_bytes = 48 << 10;
+  int window_bytes = 1 << 20;
+  std::size_t memory_bytes = 128 << 20;
+};
+
 inline constexpr std::size_t kSharedBytes = 48 << 10;
 
 /// The values of CUDA_STANDIN_FAULT are these in lower case, with hyphens: "old-driver".
@@ -34,9 +37,11 @@ struct Settings {
   Injected fault = Injected::kNothing;
   std::string kernel;  ///< CUDA_STANDIN_KERNEL: only kernels whose names hold it are at fault.
   std::string log;     ///< CUDA_STANDIN_LOG: a file that gets a line for each launch.
+  Card card;           ///< CUDA_STANDIN_CARD=h100 gives it an H100's sizes.
 };
 
 const Settings& settings();
+inline const Card& card() { return settings().card; }
 
 /// For what no program could handle: a fault of the stand-in, or of the test.
 [[noreturn]] void give_up(const std::string& cause);

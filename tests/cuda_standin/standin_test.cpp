@@ -63,6 +63,37 @@ TEST_F(CudaStandin, BadCallsFailAndDoNoLastingHarm) {
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
 
+TEST_F(CudaStandin, RegistersLimitABlockAndTheOccupancy) {
+  cudaFuncAttributes attributes{};
+  ASSERT_EQ(cudaFuncGetAttributes(&attributes, hoarding_kernel()), cudaSuccess);
+  ASSERT_GT(attributes.numRegs, 96);
+  ASSERT_LE(attributes.numRegs, 128);
+  EXPECT_EQ(attributes.maxThreadsPerBlock, 512);
+  int blocks = 0;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, hoarding_kernel(), 128, 0);
+  EXPECT_EQ(blocks, 4);
+  void* arguments[] = {static_cast<void*>(&values)};
+  cudaLaunchKernel(hoarding_kernel(), 1, 513, arguments, 0, nullptr);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorLaunchOutOfResources);
+}
+
+TEST_F(CudaStandin, AKernelWaitsForAFlagInMappedMemory) {
+  void* host = nullptr;
+  void* flag = nullptr;
+  ASSERT_EQ(cudaHostAlloc(&host, sizeof(int), cudaHostAllocMapped), cudaSuccess);
+  ASSERT_EQ(cudaHostGetDevicePointer(&flag, host, 0), cudaSuccess);
+  *static_cast<int*>(host) = 0;
+  float cells[] = {1, 0, 0, 2, 0};
+  auto* device = reinterpret_cast<float*>(values);
+  cudaMemcpy(device, cells, sizeof cells, cudaMemcpyHostToDevice);
+  launch_awaiting(static_cast<int*>(flag), device, device + 4);
+  cudaMemcpyAsync(device, device + 4, sizeof(float), cudaMemcpyDeviceToDevice);
+  *static_cast<int*>(host) = 1;
+  EXPECT_EQ(cudaMemcpy(cells, device, sizeof cells, cudaMemcpyDeviceToHost), cudaSuccess);
+  EXPECT_EQ(cells[0], 96);
+  EXPECT_EQ(cudaFreeHost(host), cudaSuccess);
+}
+
 TEST_F(CudaStandin, AStrayWriteSpoilsEveryLaterCall) {
   const auto stray = [&] {
     launch_numbering(values, 1, 65);

@@ -252,19 +252,34 @@ class Tools(ProgramTest):
     def test_a_missing_or_failing_tool_is_named(self):
         env = self.path_with("nvcc", "echo 'k.cu(1): error' >&2; exit 1")
         self.assert_fails(self.write("k.cu", "x"), "--list", "k.cu(1): error", env=env)
-        self.assert_fails(PROGRAM, "--list", "needs cuobjdump from the CUDA toolkit", env=env)
         self.assert_fails(self.write("$(x).cu", "x"), "--list", "shell syntax", env=env)
 
-    def test_an_executable_goes_through_cuobjdump_and_its_newest_ptx_is_taken(self):
-        module = (
-            "Fatbin ptx code:\n====\n.version 7.0\n.target {}\n.address_size 64\n.entry k() {{}}\n"
+    def executable(self, *targets, flags=0, size=0):
+        entries = b""
+        for target in targets:
+            text = f".version 7.0\n.target {target}\n.address_size 64\n.entry k() {{}}\0".encode()
+            header = (1, 0x0101, 64, len(text), len(text), flags, size)
+            entries += struct.pack("<HHIQI20xQ8xQ", *header) + text
+        fatbin = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entries)) + entries
+        # It lies across the edge of the reader's window.
+        return b"\x7fELF".ljust((2 << 20) - 5, b"x") + fatbin
+
+    def test_the_newest_ptx_of_an_executable_is_taken(self):
+        path = self.write("app", self.executable("sm_90", "sm_100", "sm_80"))
+        self.assertEqual(
+            self.profile(path, "--grid 1 --block 1")["launches"][0]["target"], "sm_100"
         )
-        dump = "".join(module.format(target) for target in ("sm_90", "sm_100", "sm_80"))
-        env = self.path_with("cuobjdump", f'[ "$1" = -ptx ] && [ -f "$2" ] && echo "{dump}"')
-        self.write("my app; $x", b"\x7fELF")
-        result = self.run_program("my app; $x", "--grid 1 --block 1 --json -", env=env)
-        self.assertEqual(json.loads(result.stdout)["launches"][0]["target"], "sm_100")
-        self.assert_fails(PROGRAM, "--list", "holds no PTX", env=self.path_with("cuobjdump", ":"))
+        self.assertEqual(self.run_program(path, "--print-ptx").stdout.count(".entry k"), 3)
+        self.assert_fails(PROGRAM, "--list", "holds no PTX")
+
+    def test_damaged_device_code_is_named(self):
+        for contents, cause in (
+            (self.executable("sm_80")[:-9], "cut short"),
+            (self.executable("sm_80", flags=0x8000, size=100), "damaged"),
+            (self.executable("sm_80", flags=0x2000, size=100), "damaged"),
+            (self.executable("sm_80", flags=0x8000, size=1 << 40), "limit of 256 MiB"),
+        ):
+            self.assert_fails(self.write("app", contents), "--list", cause)
 
 
 if __name__ == "__main__":
