@@ -26,7 +26,7 @@ std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint
 
 template <class Value>
 Value read_at(std::string_view bytes, std::uint64_t offset) {
-  Value value;
+  Value value{};
   part_of(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
