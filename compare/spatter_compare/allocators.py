@@ -11,6 +11,7 @@ from .errors import Failure, InputError, at_place
 from .inputs.documents import read_object
 from .inputs.results import Result, result_of
 from .output import say
+from .padding import padding_verdicts
 from .text import counted
 
 # Debian's place, then that of Google Benchmark's own install step.
@@ -39,7 +40,7 @@ def allocator_pairs(result: Result) -> dict[str, str]:
     return pairs
 
 
-def diff_allocators(path: Path, script: Path) -> None:
+def diff_allocators(path: Path, script: Path, threshold: float = 0.02) -> None:
     if not script.is_file():
         raise InputError(f"{script}: there is no such file")
     with at_place(path):
@@ -64,5 +65,9 @@ def diff_allocators(path: Path, script: Path) -> None:
             side = {"context": document["context"], "benchmarks": rows}
             Path(folder, f"{allocator}.json").write_text(json.dumps(side))
             command += [f"{allocator}.json", f"/{allocator}/"]
-        if code := subprocess.run(command, cwd=folder).returncode:
+        # A name need not fit the terminal's encoding.
+        variables = os.environ | {"PYTHONIOENCODING": f"{sys.stdout.encoding}:replace"}
+        if code := subprocess.run(command, cwd=folder, env=variables).returncode:
             raise Failure(f"{script} ended with exit code {code}")
+    twins = [(result.cases[default], result.cases[padded]) for default, padded in pairs.items()]
+    sys.stdout.write(padding_verdicts(twins, threshold))

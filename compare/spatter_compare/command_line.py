@@ -1,8 +1,10 @@
 """The commands, their flags and their help."""
 
 import math
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,11 @@ _EXAMPLES = {
         "report r.json --stream=OpenMP:stream.txt -o report.html",
     ),
     "allocators": ("allocators r.json",),
-    "gate": ("gate old.json new.json --threshold=5 --markdown summary.md",),
+    "gate": (
+        "gate old.json new.json --threshold=5 --markdown summary.md",
+        "gate old.json new.json --history=runs --filter=Gather/OpenMP",
+        "gate old-profile.json new-profile.json",
+    ),
     "ab": ("ab old/spatter_bench new/spatter_bench --budget=900 -- --sweep=quick",),
     "history add": ("history add runs r.json --commit=1a2b3c4",),
     "history plot": ("history plot runs -o trends.html --only=Gather/OpenMP",),
@@ -45,13 +51,21 @@ def _positive(text: str) -> float:
     return value
 
 
+def _filter(text: str) -> Callable[[str], bool]:
+    try:
+        pattern = re.compile(text.removeprefix("-"))
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ArgumentTypeError(f"{text!r} is not a regular expression: {error}") from None
+    return lambda name: bool(pattern.search(name)) != text.startswith("-")
+
+
 def _help(name: str, description: str) -> dict[str, Any]:
     lines = [line for key, lines in _EXAMPLES.items() if key.startswith(name) for line in lines]
     examples = "".join(f"  spatter_compare {line}\n" for line in lines)
     return {
-        "description": description,
-        "epilog": f"Examples:\n{examples}\n{_EXIT_CODES}",
-        "formatter_class": RawDescriptionHelpFormatter,
+        "description": f"{description}\n\nExamples:\n{examples}",
+        "epilog": _EXIT_CODES,
+        "formatter_class": partial(RawDescriptionHelpFormatter, width=100),
         "allow_abbrev": False,  # or a new flag could break an old script
     }
 
@@ -80,6 +94,7 @@ def _add_gate_flags(parser: ArgumentParser, kind: str) -> None:
         parser.add_argument(side, type=Path, metavar=side.upper(), help=f"the {side} {kind}")
     _add_threshold(parser, 10, "the percent of extra time that fails the gate")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="write a summary for CI")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts for a script")
 
 
 def _parser() -> ArgumentParser:
@@ -109,13 +124,23 @@ def _parser() -> ArgumentParser:
         help="your own baseline, or the output of STREAM or BabelStream; a list takes commas",
     )
 
-    text = "Diff padded against default with Google Benchmark's compare.py."
+    text = "Diff padded against default with compare.py, and judge each case."
     allocators = _command(group, "allocators", commands.allocators, text)
     allocators.add_argument("result", type=Path, metavar="FILE", help="a result with both")
     allocators.add_argument("--compare-py", type=Path, metavar="PATH", help="where compare.py is")
+    _add_threshold(allocators, 2, "the least gain or loss to call one, in percent")
 
     gate = _command(group, "gate", commands.gate, "Fail if a case is surely slower, or broken.")
-    _add_gate_flags(gate, "result file")
+    _add_gate_flags(gate, "result file, or profile")
+    gate.add_argument(
+        "--history", type=Path, metavar="STORE", help="allow for each case's spread between runs"
+    )
+    gate.add_argument(
+        "--filter",
+        type=_filter,
+        metavar="REGEX",
+        help="only cases or kernels that match; --filter=-REGEX for those that do not",
+    )
 
     text = "Run two builds in turn, with the flags after --, and gate on the pairs."
     ab = _command(group, "ab", commands.ab, text)

@@ -1,56 +1,63 @@
 """What each command does. Imports wait until they are needed: matplotlib takes a second."""
 
+import re
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .charts.model import Section
 from .errors import InputError
 from .inputs.results import read_result
-from .output import make_folder, require_output, say, write_atomically
+from .output import make_folder, require_output, require_outputs, say, write_atomically
 from .text import printable
 from .tracking import store
 
 if TYPE_CHECKING:
-    from .gating.gate import Comparison
+    from .gating.findings import Comparison
 
 
 def allocators(options: Namespace) -> int:
     from .allocators import diff_allocators, find_compare_py
 
-    diff_allocators(options.result, options.compare_py or find_compare_py())
+    script = options.compare_py or find_compare_py()
+    diff_allocators(options.result, script, options.threshold / 100)
     return 0
 
 
 def report(options: Namespace) -> int:
     from .report.sections import report_sections
 
-    require_output(options.output, options.results)
+    inputs = [*options.results, *_files_named_in(options.stream)]
+    require_output(options.output, inputs)
     sections = report_sections(options.results, options.stream, options.paper_systems)
-    _write_page("Sparse memory bandwidth", sections, options)
+    _write_page("Sparse memory bandwidth", sections, options, inputs)
     return 0
 
 
 def gate(options: Namespace) -> int:
-    from .gating.gate import compare
+    from .gating.files import compare_files
 
-    if options.markdown:
-        require_output(options.markdown, [options.old, options.new])
-    old, new = read_result(options.old), read_result(options.new)
-    return _announce(compare(old, new, options.threshold / 100), options)
+    outputs = _verdict_files(options)
+    require_outputs(outputs, [options.old, options.new])
+    if options.history:
+        _require_outside(options.history, outputs)
+    threshold = options.threshold / 100
+    comparison = compare_files(options.old, options.new, threshold, options.filter, options.history)
+    return _announce(comparison, options)
 
 
 def ab(options: Namespace) -> int:
     from .gating.builds import Program
-    from .gating.rounds import alternate
+    from .gating.turns import compare_builds
 
-    if options.markdown:
-        require_output(options.markdown, [options.old, options.new])
+    inputs = [options.old, options.new, *_files_named_in(options.flags)]
+    require_outputs(_verdict_files(options), inputs)
     deadline = time.monotonic() + options.budget
     old, new = (Program(path, options.flags, deadline) for path in (options.old, options.new))
-    return _announce(alternate(old, new, options.threshold / 100, say), options)
+    return _announce(compare_builds(old, new, options.threshold / 100, say), options)
 
 
 def history_add(options: Namespace) -> int:
@@ -63,7 +70,10 @@ def history_plot(options: Namespace) -> int:
 
     runs = _read_history(options)
     found = trends.trends_of(runs, options.only, options.threshold / 100)
-    _write_page("Bandwidth over time", trends.trend_sections(runs, found), options)
+    sections = trends.trend_sections(runs, found)
+    _write_page("Bandwidth over time", sections, options, store.run_files(options.store))
+    for date, commit, cases in trends.disturbed_rows(runs, found):
+        say(f"{date} {commit or '-'} was disturbed in {cases}")
     for date, commit, _, _, change, name, device in trends.change_rows(runs, found):
         print(printable(f"{date} {commit or '-'} {change} {name} on {device}"))
     return 0
@@ -75,33 +85,49 @@ def history_export(options: Namespace) -> int:
     return 0
 
 
+def _files_named_in(arguments: Sequence[str]) -> list[Path]:
+    """All that may be a file in `--deck=a.json`, `--deck a.json` or `OpenMP:a.txt,CUDA:b.txt`."""
+    values = [*arguments, *(argument.partition("=")[2] for argument in arguments)]
+    parts = [part for value in values for part in re.split("[,:=]", value)]
+    return [Path(text) for text in (*values, *parts)]
+
+
+def _verdict_files(options: Namespace) -> list[Path]:
+    return [path for path in (options.markdown, options.json) if path]
+
+
+def _require_outside(folder: Path, outputs: Iterable[Path]) -> None:
+    for path in outputs:
+        require_output(path, store.run_files(folder))
+        target = path.resolve()
+        if target.suffix == ".json" and folder.is_dir() and target.parent == folder.resolve():
+            raise InputError(f"{path}: it would be taken for a run; write it outside the store")
+
+
 def _read_history(options: Namespace) -> list[store.Run]:
-    require_output(options.output)
-    if (
-        options.output.suffix == ".json"
-        and options.output.resolve().parent == options.store.resolve()
-    ):
-        raise InputError(
-            f"{options.output}: it would be taken for a run; write it outside the store"
-        )
+    _require_outside(options.store, [options.output])
     return store.read_runs(options.store)
 
 
-def _write_page(title: str, sections: Sequence[Section], options: Namespace) -> None:
+def _write_page(
+    title: str, sections: Sequence[Section], options: Namespace, inputs: Sequence[Path]
+) -> None:
     from .charts.page import Page
 
     if options.figures:
         make_folder(options.figures)
     page = Page(title, sections)
-    write_atomically(options.output, page.html)
+    files = [(options.output, page.html)]
     if options.figures:
-        for name, content in page.files.items():
-            write_atomically(options.figures / name, content)
+        files += [(options.figures / name, content) for name, content in page.files.items()]
+    require_outputs([path for path, _ in files], inputs)
+    for path, content in files:
+        write_atomically(path, content)
     say(f"wrote {options.output}")
 
 
 def _announce(comparison: "Comparison", options: Namespace) -> int:
-    from .gating.verdicts import as_markdown, as_text
+    from .gating.verdicts import as_json, as_markdown, as_text
 
     try:
         sys.stdout.write(as_text(comparison))
@@ -111,4 +137,6 @@ def _announce(comparison: "Comparison", options: Namespace) -> int:
             say(f"warning: {warning}")
         if options.markdown:
             write_atomically(options.markdown, as_markdown(comparison).encode())
+        if options.json:
+            write_atomically(options.json, as_json(comparison).encode())
     return int(comparison.fails)

@@ -3,26 +3,48 @@
 import os
 import secrets
 import shutil
+import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import Failure, InputError
 from .text import printable
 
+_OPEN_FILES = Path("/dev/fd")
+
 
 def say(message: str) -> None:
-    print(f"spatter_compare: {printable(message)}", file=sys.stderr)
+    with suppress(OSError):  # the terminal may have hung up
+        print(f"spatter_compare: {printable(message)}", file=sys.stderr)
 
 
 def require_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work, a path that cannot be written or would replace an input."""
-    if path.is_dir():
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: the folder {path.parent} does not exist") from None
+        return
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+    if stat.S_ISDIR(mode):
         raise InputError(f"{path}: it is a folder; give a file name")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: the folder {path.parent} does not exist")
-    if path.is_file() and any(given.exists() and path.samefile(given) for given in inputs):
+    if stat.S_ISREG(mode) and any(os.path.exists(i) and path.samefile(i) for i in inputs):
         raise InputError(f"{path}: it is an input too, and would be overwritten")
+
+
+def require_outputs(paths: Iterable[Path], inputs: Sequence[Path]) -> None:
+    """The same for several, which must not replace each other either."""
+    taken = set()
+    for path in paths:
+        require_output(path, inputs)
+        if _descriptor_of(path) is None and not _is_special(path):
+            if path.resolve() in taken:
+                raise InputError(f"{path}: two outputs would go to this one file")
+            taken.add(path.resolve())
 
 
 def make_folder(path: Path) -> None:
@@ -34,14 +56,31 @@ def make_folder(path: Path) -> None:
 
 def write_atomically(path: Path, content: bytes) -> None:
     try:
-        # A rename would replace a device or a pipe, or the file that /dev/stdout leads to.
-        if path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd"))):
+        if (descriptor := _descriptor_of(path)) is not None:
+            sys.stdout.flush()
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(content)
+        elif _is_special(path):
             with path.open("ab") as stream:
                 stream.write(content)
         else:
-            _replace(path.resolve(), content)
+            _replace(Path(os.path.realpath(path)), content)
     except OSError as error:
         raise Failure(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def _descriptor_of(path: Path) -> int | None:
+    """Standard output or error, if the path leads there. A second opening has its own offset."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _is_special(path: Path) -> bool:
+    """A rename would replace a device or a pipe, or the log that /dev/fd/3 leads to."""
+    return path.exists() and (not path.is_file() or path.parent.resolve() == _OPEN_FILES.resolve())
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -18,7 +18,7 @@ def uniform(kernel="Gather", backend="OpenMP", allocator="default", options="", 
     )
 
 
-def rows(name, *milliseconds, label="", noise=1.0, aggregates_only=False):
+def rows(name, *milliseconds, label="", noise=1.0, aggregates_only=False, **counters):
     def row(time, **more):
         rate = BYTES / (time / 1e3) if time else 0
         return {
@@ -37,6 +37,7 @@ def rows(name, *milliseconds, label="", noise=1.0, aggregates_only=False):
             "bytes_per_joule": rate / 100,
             "noise_pct": noise,
             "label": label,
+            **counters,
             **more,
         }
 

@@ -116,3 +116,38 @@ def test_unwritable_summary_is_a_failure(run):
     outcome = run("gate", "r.json", "r.json", "--markdown=/dev/full")
     assert outcome.code == 1
     assert "/dev/full: cannot write it" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [("digest:aa", "digest:bb", 0), ("digest:aa", "digest:aa", 1), ("", "digest:bb", 1)],
+)
+def test_other_indices_decide_nothing(run, old, new, code):
+    write("old.json", rows(A, *STEADY, label=f"{old}; name: a; digest:cc"))
+    write("new.json", rows(A, *scaled(2), label=f"compressed; {new}"))
+    outcome = run("gate", "old.json", "new.json")
+    assert outcome.code == code
+    for text in ("the indices differ", "Nothing decided: 1 unsure"):
+        assert (text in outcome.out) == (code == 0)
+
+
+def test_says_when_the_tuned_variant_changed(run):
+    write("old.json", rows(A, *STEADY, label="impl:simd vec:8 block:whole; fits in cache"))
+    write("new.json", rows(A, *STEADY, label="impl:stream vec:8 block:whole"))
+    outcome = run("gate", "old.json", "new.json")
+    assert "(the tuned variant changed from impl:simd to impl:stream)" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("pattern", "code"), [("^Gather", 0), ("-Scatter|GS", 0), ("Scatter", 1), ("X", 2), ("(", 2)]
+)
+def test_filter(run, pattern, code):
+    write("old.json", rows(A, *STEADY), rows(B, *STEADY))
+    write("new.json", rows(A, *STEADY), not_measured=[(uniform("GS"), "failed"), (B, "failed")])
+    assert run("gate", "old.json", "new.json", f"--filter={pattern}").code == code
+
+
+@pytest.mark.parametrize(("factor", "left"), [(0.91, 0), (1.1, 1)])
+def test_a_case_that_is_faster_or_the_same_is_cleared(factor, left):
+    comparison = compare(result(rows(A, *STEADY)), result(rows(A, *scaled(factor))), 0.1)
+    assert (comparison.findings[0].verdict.value, comparison.might_be_slower) == ("unsure", left)

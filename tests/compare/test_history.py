@@ -72,6 +72,26 @@ def test_plot_names_the_commit_of_a_change(run):
     assert run("history", "plot", "store", "-o", "t.html", "--only=Copy").code == 2
 
 
+def test_a_wild_night_is_marked_and_hides_no_step(run):
+    for day in range(1, 15):
+        night(day, rows(A, 20 if day == 4 else (4 if day < 8 else 4 / 0.7) + day % 3 / 20))
+    outcome = run("history", "plot", "store", "-o", "trends.html", "--figures=figures")
+    assert outcome.out.startswith("2026-03-08 commit8 -29.")
+    assert "2026-03-04 commit4 was disturbed in 1 of 1 case" in outcome.err
+    assert "1 disturbed run" in Path("trends.html").read_text()
+    assert ",disturbed,4,3.2," in Path("figures/trend-1.csv").read_text()
+    for label in (">2026-03-05<", ">commit5<"):
+        assert label in Path("figures/trend-1.svg").read_text()
+
+
+def test_other_indices_are_not_a_change(run):
+    for day in range(1, 13):
+        label = "" if day < 3 else "digest:aa" if day < 7 else "digest:bb"
+        night(day, rows(A, 4 if day < 7 else 8, label=label))
+    trends = trends_of(read_runs(Path("store")), "", 0.05)
+    assert [(t.name[-2:], len(t.runs), t.cuts) for t in trends] == [("aa", 6, []), ("bb", 6, [])]
+
+
 def test_another_device_is_not_a_change(run):
     for day in range(1, 13):
         night(day, rows(A, 4 if day < 7 else 8), device="Fast" if day < 7 else "Slow")

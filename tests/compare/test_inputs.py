@@ -3,7 +3,7 @@ import random
 from pathlib import Path
 
 import pytest
-from samples import document, profile, result, rows, uniform, write
+from samples import document, profile, result, rows, uniform
 from spatter_compare.errors import InputError
 from spatter_compare.inputs.documents import MOST_JSON_BYTES
 from spatter_compare.inputs.names import parse_name
@@ -75,7 +75,7 @@ def test_every_cut_is_called_truncated(tmp_path):
             read_result(tmp_path / "r.json")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_windows_encodings(tmp_path, encoding):
     (tmp_path / "r.json").write_text(GOOD, encoding=encoding, newline="\r\n")
     assert read_result(tmp_path / "r.json").cases[uniform()].label == 'a "b" \u00e9'
@@ -145,10 +145,3 @@ def test_bad_stream_output(tmp_path, text, cause):
     (tmp_path / "s.txt").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_stream(str(tmp_path / "s.txt"))
-
-
-def test_output_never_replaces_an_input(run):
-    before = write("r.json", rows(uniform(), 4)).read_bytes()
-    assert run("report", "r.json", "-o", "./r.json").code == 2
-    assert run("gate", "r.json", "r.json", "--markdown=r.json").code == 2
-    assert Path("r.json").read_bytes() == before

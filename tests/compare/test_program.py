@@ -19,6 +19,14 @@ def test_version_is_the_projects(run):
     assert run("--version").out == f"spatter_compare {version}\n"
 
 
+@pytest.mark.parametrize("command", ["", "report", "allocators", "gate", "ab", "history plot"])
+def test_help_fits_and_has_its_examples_first(run, command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    text = run(*command.split(), "--help").out
+    assert max(map(len, text.splitlines())) <= 100
+    assert text.index("Examples:") < text.index("options:")
+
+
 def test_examples_in_help_and_manual_parse(run):
     text = run("--help").out + (ROOT / "docs/comparing.md").read_text(encoding="utf-8")
     examples = re.findall(r"^ *spatter_compare (\w.*[^\\])$", text, re.MULTILINE)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from spatter_compare.gating import intervals
 from spatter_compare.gating.intervals import Interval, Verdict
-from spatter_compare.tracking.changes import change_points
+from spatter_compare.tracking.changes import change_points, steps_and_outliers
 
 
 def noisy(chance, centre, spread, count):
@@ -80,3 +80,23 @@ def test_change_points_ignore_one_bad_night_and_small_steps():
     assert change_points([10] * 200 + [5, 10], 0.05, 0.05) == []
     assert change_points([10] * 10 + [10.3] * 10, 0.05, 0.05) == []
     assert change_points([10] * 10 + [10.3] * 10, 0.02, 0.05) == [10]
+
+
+@pytest.mark.parametrize("factor", [0.2, 3])
+def test_a_step_is_found_wherever_the_wild_run_is(factor):
+    chance = random.Random(5)
+    right = 0
+    for wild in [*range(20)] * 5:
+        values = noisy(chance, 10, 0.03, 10) + noisy(chance, 7, 0.03, 10)
+        values[wild] *= factor
+        cuts, disturbed = steps_and_outliers(values, 0.05, 0.005)
+        assert wild in disturbed
+        right += cuts == [11 if wild == 10 else 10]
+    assert right >= 97
+
+
+def test_leaving_outliers_out_makes_no_steps_of_noise():
+    chance = random.Random(6)
+    found = [steps_and_outliers(noisy(chance, 10, 0.1, 20), 0.05, 0.05) for _ in range(300)]
+    assert sum(bool(cuts) for cuts, _ in found) <= 15
+    assert sum(bool(disturbed) for _, disturbed in found) <= 15

@@ -29,6 +29,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "dots": {"linestyle": "", "markersize": 3},
     "cloud": {"linestyle": "", "markersize": 1.5, "markeredgewidth": 0},
     "line": {"linewidth": 1.5, "marker": ""},
+    "crosses": {"linestyle": "", "marker": "x", "markersize": 8, "color": "#000000"},
 }
 _SETTINGS = {
     "text.parse_math": False,  # a name such as $x^$ is text
@@ -178,6 +179,10 @@ def _scale_x(axes: Any, axis: Axis, values: list[float]) -> None:
         axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
         if len(values) == 1:
             axes.set_xlim(values[0] - 0.9, values[0] + 0.9)
+        if axis.names:
+            named = values[:: math.ceil(len(values) / 4)]
+            names = ["\n".join(map(printable, axis.names[x].split("\n", 1))) for x in named]
+            axes.set_xticks(named, names, size=7)
         return
     axes.set_xscale("log", base=2)
     axes.set_xlim(values[0] / 1.25, values[-1] * 1.25)

@@ -1,6 +1,6 @@
 """What a page shows, as plain data. Every form of a figure is made from the same Chart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,13 +14,14 @@ class Axis:
     label: str
     scale: Literal["linear", "count", "log", "doubling", "density"] = "linear"
     shared: bool = True  # whether all panels have the same range of y
+    names: Mapping[float, str] | None = None  # shown in place of the numbers of a count
 
 
 @dataclass(frozen=True)
 class Curve:
     label: str
     points: list[Point]
-    style: Literal["solid", "dashed", "dots", "cloud", "line"] = "solid"
+    style: Literal["solid", "dashed", "dots", "cloud", "line", "crosses"] = "solid"
 
 
 @dataclass(frozen=True)

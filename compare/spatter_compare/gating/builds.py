@@ -1,20 +1,27 @@
-"""Runs a build of spatter_bench as a child process."""
+"""Runs a build of spatter_bench for a whole result file."""
 
+import os
 import re
 import shutil
 import signal
-import subprocess
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError
 from ..inputs.results import Result, read_result
-from .rounds import Crashed, OutOfTime
+from ..signals import Stopped
+from .children import Child, Crashed
 
 _FILTER = "--benchmark_filter"
-_REFUSED = ("--benchmark_out", "--benchmark_list_tests", "--export-deck", "--list-devices")
+_REFUSED = (
+    "--benchmark_out",
+    "--benchmark_list_tests",
+    "--export-deck",
+    "--list-devices",
+    "--resume",
+    "--take-turns",
+)
 _LONGEST_FILTER = 4000
 
 
@@ -26,53 +33,39 @@ class Program:
         for flag in flags:
             if flag.startswith(_REFUSED):
                 raise InputError(f"{flag} cannot go with ab, which reads each run's result itself")
-        self._binary, self._flags, self._deadline = found, list(flags), deadline
+        self.binary, self.flags, self.deadline = found, list(flags), deadline
 
     def __call__(self, names: Sequence[str]) -> Result:
         with tempfile.TemporaryDirectory(prefix="spatter_ab.") as folder:
             out = Path(folder, "result.json")
-            flags = narrowed(self._flags, names)
-            ended = self._run([*flags, f"--benchmark_out={out}", "--benchmark_out_format=json"])
-            if ended.returncode in (130, -signal.SIGINT):
-                raise KeyboardInterrupt
-            # Exit code 1 with a file is a failed case, which the file names.
-            if ended.returncode not in (0, 1) or not out.exists():
-                code = ended.returncode
-                how = f"signal {-code}" if code < 0 else f"exit code {code}"
-                last_words = ended.stderr.strip().splitlines()[-1:]
-                raise Crashed(": ".join([f"{self._binary} ended with {how}", *last_words]))
+            flags = narrowed(self.flags, names)
+            flags += [f"--benchmark_out={out}", "--benchmark_out_format=json"]
+            with Child([self.binary, *flags], self.deadline) as child:
+                code = child.wait()
+                if code in (130, -signal.SIGINT):
+                    raise Stopped(signal.SIGINT)
+                # Exit code 1 with a file is a failed case, which the file names.
+                if code not in (0, 1) or not out.exists():
+                    raise child.crash()
             try:
                 return read_result(out)
             except InputError as error:
-                raise Crashed(f"{self._binary} wrote {error}") from None
-
-    def _run(self, flags: list[str]) -> "subprocess.CompletedProcess[str]":
-        try:
-            return subprocess.run(
-                [self._binary, *flags],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                errors="replace",
-                timeout=max(self._deadline - time.monotonic(), 0),
-            )
-        except subprocess.TimeoutExpired:
-            raise OutOfTime from None
-        except OSError as error:
-            raise InputError(f"{self._binary}: cannot run it: {error.strerror}") from None
+                raise Crashed(f"{self.binary} wrote {error}") from None
 
 
 def narrowed(flags: list[str], names: Sequence[str]) -> list[str]:
     """The flags with a filter for just these cases, where one fits; else the flags as they are."""
     pattern = f"^{_alternatives([name.split('/') for name in names])}$" if names else ""
-    if not pattern or len(pattern.encode(errors="replace")) > _LONGEST_FILTER:
+    encoded = pattern.encode(errors="replace")
+    if not pattern or len(encoded) > _LONGEST_FILTER:
         return flags
     kept = [
         flag
         for previous, flag in zip(["", *flags], flags, strict=False)
         if flag.partition("=")[0] != _FILTER and previous != _FILTER
     ]
-    return [*kept, f"{_FILTER}={pattern}"]
+    # spatter_bench's names are UTF-8, whatever the locale.
+    return [*kept, f"{_FILTER}={os.fsdecode(encoded)}"]
 
 
 def _alternatives(names: list[list[str]]) -> str:

@@ -1,56 +1,57 @@
 """Compares two results case by case."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from ..errors import InputError
+from ..inputs.labels import parse_label
 from ..inputs.names import short_name
 from ..inputs.results import Case, Result
 from ..text import counted
 from . import intervals
+from .drift import FEWEST_RUNS, Spread, baseline_change
+from .findings import OTHER_INDICES, Comparison, Finding, variant_note
 from .intervals import Estimate, Interval, Verdict
 
 _SETTINGS = ("host_name", "num_cpus", "compiler", "compiler_flags", "build_type", "numa_binding")
 # These describe the counters, and leave the times alone.
 _BOOKKEEPING = ("stream_source", "energy_source")
+_WITHIN_RUNS = (
+    "They cover the noise within each run, not the machine's drift between the two: for that, "
+    "give --history or use `spatter_compare ab`."
+)
+_BETWEEN_RUNS = "They cover each case's spread from run to run in the history."
 
 
-@dataclass(frozen=True)
-class Finding:
-    name: str
-    verdict: Verdict
-    interval: Interval | None = None
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class Comparison:
-    findings: list[Finding]
-    warnings: list[str]
-    threshold: float
-
-    @property
-    def fails(self) -> bool:
-        return any(f.verdict in (Verdict.SLOWER, Verdict.BROKEN) for f in self.findings)
-
-
-def compare(old: Result, new: Result, threshold: float) -> Comparison:
+def compare(
+    old: Result, new: Result, threshold: float, spreads: Mapping[str, Spread] | None = None
+) -> Comparison:
+    """`spreads` has the cases that a history has seen often enough, if one was given."""
     names = paired_names(old, new)
     findings = broken_cases(old, new)
     for name in names:
-        interval = intervals.unpaired_interval(
-            _estimate(old.cases[name]), _estimate(new.cases[name]), intervals.RISK / len(names)
-        )
-        findings.append(Finding(name, intervals.verdict_of(interval, threshold), interval))
+        interval, doubt = _interval(name, old, new, spreads, intervals.RISK / len(names))
+        findings.append(_judge(name, old, new, interval, doubt, threshold))
     warnings = differences(old, new)
     for result in (old, new):
-        if single := sum(len(result.cases[name].times) == 1 for name in names):
+        single = sum(len(result.cases[name].times) == 1 for name in names)
+        if single and spreads is None:
             warnings.append(
                 f"{result.path} has one repetition of {counted(single, 'case')}, so there is only "
                 "noise_pct to go on; use --benchmark_repetitions=10, or `spatter_compare ab`"
             )
         warnings += [f"{result.path}: {warning}" for warning in result.warnings]
-    return Comparison(findings, warnings, threshold)
+    scope = _WITHIN_RUNS if spreads is None else _BETWEEN_RUNS
+    return Comparison(findings, warnings, threshold, scope)
+
+
+def selected(result: Result, keeps: Callable[[str], bool]) -> Result:
+    return replace(
+        result,
+        cases={name: case for name, case in result.cases.items() if keeps(name)},
+        not_measured={name: why for name, why in result.not_measured.items() if keeps(name)},
+    )
 
 
 def paired_names(old: Result, new: Result) -> list[str]:
@@ -74,29 +75,69 @@ def broken_cases(old: Result, new: Result) -> list[Finding]:
 
 def differences(old: Result, new: Result) -> list[str]:
     """Whatever differs besides the code, and so could explain a ratio."""
-    facts = [(key, old.context.get(key), new.context.get(key)) for key in _SETTINGS]
+    warnings = other_settings(old.context, new.context)
     for backend in sorted(old.devices.keys() & new.devices.keys()):
         before, after = old.devices[backend], new.devices[backend]
-        facts += [
-            (f"{backend} {key}", before[key], after[key])
+        warnings += [
+            _differs(f"{backend} {key}", before[key], after[key])
             for key in before
-            if key in after and key not in _BOOKKEEPING
+            if key in after and key not in _BOOKKEEPING and before[key] != after[key]
         ]
-    warnings = [
-        f"different machines or settings: {key} was {was} and is {now}"
-        for key, was, now in facts
-        if was != now
-    ]
     resized = [
         name
         for name, case in new.cases.items()
         if name in old.cases and not math.isclose(case.bytes_moved, old.cases[name].bytes_moved)
     ]
     added = [name for name in new.cases if name not in old.cases]
-    for names, what in ((resized, "bytes_moved differs in"), (added, "no old time for")):
-        if names:
-            warnings.append(f"{what} {counted(len(names), 'case')}, first {short_name(names[0])}")
-    return warnings
+    return warnings + about(resized, "bytes_moved differs in") + about(added, "no old time for")
+
+
+def other_settings(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [_differs(k, old.get(k), new.get(k)) for k in _SETTINGS if old.get(k) != new.get(k)]
+
+
+def about(names: list[str], what: str) -> list[str]:
+    """One warning for all of these cases, if there are any."""
+    return [f"{what} {counted(len(names), 'case')}, first {short_name(names[0])}"] if names else []
+
+
+def _differs(key: str, was: object, now: object) -> str:
+    return f"different machines or settings: {key} was {was} and is {now}"
+
+
+def _interval(
+    name: str, old: Result, new: Result, spreads: Mapping[str, Spread] | None, risk: float
+) -> tuple[Interval, str]:
+    """The interval, and the reason if it cannot be trusted."""
+    cases = old.cases[name], new.cases[name]
+    within = intervals.unpaired_interval(_estimate(cases[0]), _estimate(cases[1]), risk)
+    if spreads is None:
+        return within, ""
+    if (spread := spreads.get(name)) is None:
+        return Interval(within.ratio, 0, math.inf), f"under {FEWEST_RUNS} runs in the history"
+    # Each of the two runs strays as the stored ones did, whose spread includes their own noise.
+    change = Estimate(math.log(within.ratio), 2 * spread.variance, spread.freedom)
+    between = intervals.interval_of(change, risk)
+    # Repetitions can show that one of these two runs was noisier than the stored ones.
+    is_repeated = all(len(case.times) != 1 for case in cases)
+    return within if is_repeated and within.high > between.high else between, ""
+
+
+def _judge(
+    name: str, old: Result, new: Result, interval: Interval, doubt: str, threshold: float
+) -> Finding:
+    before, after = (parse_label(result.cases[name].label) for result in (old, new))
+    if before.has_other_indices(after):
+        return Finding(name, Verdict.UNSURE, note=OTHER_INDICES)
+    verdict = intervals.verdict_of(interval, threshold)
+    # A verdict stands only if the case could have drifted as far as its baseline, either way.
+    change = baseline_change(name, old, new)
+    reach = max(change, 1 / change)
+    drifted = Interval(interval.ratio, interval.low / reach, interval.high * reach)
+    if intervals.verdict_of(drifted, threshold) is not verdict:
+        verdict, doubt = Verdict.UNSURE, f"its STREAM baseline moved too, to {change:.2f}x the time"
+    notes = filter(None, [doubt, variant_note(before.variant, after.variant)])
+    return Finding(name, verdict, interval, "; ".join(notes), drifted.high <= 1 + threshold)
 
 
 def _estimate(case: Case) -> Estimate:

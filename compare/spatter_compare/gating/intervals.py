@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 
 # The chance that any interval of a whole comparison misses its true ratio.
 RISK = 0.05
-_TRIMMED = 0.2
+TRIMMED = 0.2
 
 
 class Verdict(Enum):
@@ -66,7 +66,7 @@ def from_noise(time: float, noise: float, passes: float) -> Estimate:
     return Estimate(math.log(time), noise**2, min(passes, 10) - 1 if noise > 0 else 0)
 
 
-def _interval(estimate: Estimate, risk: float) -> Interval:
+def interval_of(estimate: Estimate, risk: float) -> Interval:
     ratio = math.exp(estimate.mean)
     if estimate.freedom < 1:
         return Interval(ratio, 0, math.inf)
@@ -82,20 +82,20 @@ def unpaired_interval(old: Estimate, new: Estimate, risk: float) -> Interval:
     if freedom >= 1 and variance > 0:
         shares = sum((side.variance / variance) ** 2 / side.freedom for side in (old, new))
         freedom = max(freedom, 1 / shares)
-    return _interval(Estimate(new.mean - old.mean, variance, freedom), risk)
+    return interval_of(Estimate(new.mean - old.mean, variance, freedom), risk)
 
 
-def paired_interval(ratios: Sequence[float], risk: float) -> Interval:
-    """Tukey and McLaughlin's interval of the 20% trimmed mean, which a few stalls cannot widen."""
+def paired_interval(ratios: Sequence[float], risk: float, trimmed: float = TRIMMED) -> Interval:
+    """Tukey and McLaughlin's interval of the trimmed mean, which a few stalls cannot widen."""
     logs = sorted(math.log(ratio) for ratio in ratios)
-    cut = int(_TRIMMED * len(logs))
+    cut = int(trimmed * len(logs))
     kept = logs[cut : len(logs) - cut]
     winsorized = [kept[0]] * cut + kept + [kept[-1]] * cut
     centre = sum(winsorized) / len(winsorized)
     squares = sum((x - centre) ** 2 for x in winsorized)
     freedom = len(kept) - 1
     variance = squares / (len(kept) * freedom) if freedom else 0
-    return _interval(Estimate(sum(kept) / len(kept), variance, freedom), risk)
+    return interval_of(Estimate(sum(kept) / len(kept), variance, freedom), risk)
 
 
 def verdict_of(interval: Interval, threshold: float) -> Verdict:

@@ -1,6 +1,5 @@
 """Reads text and JSON of bounded size, and takes typed values out of JSON objects."""
 
-import codecs
 import json
 import os
 import re
@@ -35,8 +34,8 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise InputError(f"it is past the limit of {most_bytes >> 20} MiB")
     if data.startswith(b"\x1f\x8b"):
         raise InputError("it is compressed; unpack it with gunzip")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    # As json.loads decodes bytes, except that one stray byte in a name does not cost the file.
+    text = data.decode(json.detect_encoding(data), errors="replace")
     if not text or text.isspace():
         raise InputError("it is empty")
     return text

@@ -23,10 +23,14 @@ def is_profile(document: Object) -> bool:
     return document.get("format") == "spatter_profile"
 
 
-def profile_of(document: Object) -> Profile:
+def require_known_format(document: Object) -> None:
     version = number(document, "format_version")
     if version != 1:
         raise InputError(f"its format is {version:g} and this release reads 1; use a newer one")
+
+
+def profile_of(document: Object) -> Profile:
+    require_known_format(document)
     with at_place("buffers"):
         buffers = [Buffer(field(item, "name", str), []) for item in objects(document, "buffers")]
     graph = field(document, "graph", dict)

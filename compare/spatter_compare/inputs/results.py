@@ -5,9 +5,11 @@ from pathlib import Path
 
 from ..errors import InputError, at_place
 from .documents import Object, field, number, objects, optional_number, read_object
+from .labels import parse_label
 from .names import Name, parse_name
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+_SPEEDUP = ("speedup", "speedup_low", "speedup_high")
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,15 @@ class Aggregates:
     mean: float
     stddev: float
     count: int
+
+
+@dataclass(frozen=True)
+class Speedup:
+    """Over the row's partner, from paired rounds, with a 95% interval."""
+
+    ratio: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -35,15 +46,15 @@ class Case:
     best_rate: float
     stream_rate: float | None
     bytes_per_joule: float | None
+    speedups: tuple[Speedup, ...] = ()  # one for each repetition
 
     @property
     def title(self) -> str:
-        """The name of a deck's entry, which ends the label."""
-        return f"; {self.label}".partition("; name: ")[2]
+        return parse_label(self.label).title
 
     @property
     def notes(self) -> str:
-        return f"; {self.label}".partition("; name: ")[0][2:]
+        return parse_label(self.label).notes
 
 
 @dataclass(frozen=True)
@@ -150,6 +161,11 @@ def _case_of(
             )
     else:
         raise InputError(f"{name} has neither repetitions nor their mean, median and stddev")
+    speedups = []
+    for place in [place for _, place in times] or [index]:
+        if rows[place].keys() >= set(_SPEEDUP):
+            with at_place(f"benchmarks[{place}]"):
+                speedups.append(Speedup(*(number(rows[place], key) for key in _SPEEDUP)))
     row = rows[index]
     with at_place(f"benchmarks[{index}]"):
         return Case(
@@ -165,4 +181,5 @@ def _case_of(
             best_rate=number(row, "best_bytes_per_second"),
             stream_rate=optional_number(row, "stream_bytes_per_second"),
             bytes_per_joule=optional_number(row, "bytes_per_joule"),
+            speedups=tuple(speedups),
         )

@@ -6,11 +6,47 @@ from itertools import pairwise
 from statistics import median
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..gating.intervals import critical_t
 
 # A level must last this many runs, so that one bad night is not a change.
 SHORTEST_LEVEL = 3
+# A running median over this many runs follows every level, and no shorter excursion.
+_WINDOW = 2 * SHORTEST_LEVEL - 1
+# The median distance between neighbours, in standard deviations of normal noise.
+_MEDIAN_DISTANCE = 0.954
+_OUTLIER_DEVIATIONS = 5
+
+
+def outliers(values: Sequence[float], least_change: float) -> list[int]:
+    """The places of disturbed runs: far from the median of their neighbours, as Hampel has it."""
+    if len(values) < _WINDOW:
+        return []
+    logs = np.log(values)
+    noise = float(np.median(np.abs(np.diff(logs)))) / _MEDIAN_DISTANCE
+    limit = max(_OUTLIER_DEVIATIONS * noise, math.log1p(least_change))
+    kept = np.arange(len(values))
+    # Worst first, since an outlier beside a step makes its neighbour look like one.
+    while len(kept) >= _WINDOW:
+        medians = np.median(sliding_window_view(logs[kept], _WINDOW), axis=1)
+        distances = np.abs(logs[kept] - np.pad(medians, _WINDOW // 2, mode="edge"))
+        if distances.max() <= limit:
+            break
+        kept = np.delete(kept, distances.argmax())
+        if len(kept) < 0.75 * len(values):
+            return []  # so many are the machine's ordinary noise
+    return sorted(set(range(len(values))) - set(kept.tolist()))
+
+
+def steps_and_outliers(
+    values: Sequence[float], least_change: float, risk: float
+) -> tuple[list[int], list[int]]:
+    """Change points that an outlier can neither hide nor fake, and the outliers."""
+    disturbed = outliers(values, least_change)
+    kept = sorted(set(range(len(values))) - set(disturbed))
+    cuts = change_points([values[place] for place in kept], least_change, risk)
+    return [kept[cut] for cut in cuts], disturbed
 
 
 def change_points(values: Sequence[float], least_change: float, risk: float) -> list[int]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..errors import InputError, at_place
 from ..inputs.documents import Object, field, number, objects, read_object
-from ..inputs.names import Name
+from ..inputs.labels import parse_label
 from ..inputs.results import Result
 from ..output import make_folder, write_atomically
 
@@ -25,6 +25,7 @@ class Record:
     device: str
     seconds: float
     bytes_per_second: float
+    digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,7 @@ def add_run(store: Path, result: Result, commit: str) -> Path:
     with at_place(result.path):
         if not result.cases:
             raise InputError("no case in it was measured")
-        with at_place("context"):
-            date = _date_of(result.context)
+    date = date_of(result)
     # No host name and no path: a history is often published.
     entry = {
         "spatter_history": FORMAT,
@@ -50,19 +50,20 @@ def add_run(store: Path, result: Result, commit: str) -> Path:
         "cases": [
             {
                 "name": name,
-                "device": _describe(result.devices[case.name.backend], case.name),
+                "device": device_of(result, name),
                 "seconds": case.seconds,
                 "bytes_per_second": case.mean_rate,
                 "best_bytes_per_second": case.best_rate,
                 "stream_bytes_per_second": case.stream_rate,
             }
+            | ({"digest": digest} if (digest := parse_label(case.label).digest) else {})
             for name, case in result.cases.items()
         ],
     }
     content = (json.dumps(entry, indent=1) + "\n").encode()
     make_folder(store)
     # A folder of other JSON files would become a store that cannot be read.
-    if files := _files(store):
+    if files := run_files(store):
         _read_run(files[-1])
     path = store / f"{date:%Y%m%dT%H%M%SZ}-{hashlib.sha256(content).hexdigest()[:12]}.json"
     if not path.exists():
@@ -74,9 +75,26 @@ def read_runs(store: Path) -> list[Run]:
     """Oldest first."""
     if not store.is_dir():
         raise InputError(f"{store}: it is not a folder; `history add` makes one")
-    if not (files := _files(store)):
+    if not (files := run_files(store)):
         raise InputError(f"{store}: it holds no run")
     return sorted(map(_read_run, files), key=lambda run: run.date)
+
+
+def series_of(runs: list[Run]) -> dict[tuple[str, str, str], dict[int, Record]]:
+    """By name, device and digest, each with its places in `runs`.
+
+    Hosted runners change from night to night, and so can the indices behind a name. A record
+    without a digest goes with the first one that its case has.
+    """
+    first: dict[tuple[str, str], str] = {}
+    for record in (record for run in runs for record in run.records if record.digest):
+        first.setdefault((record.name, record.device), record.digest)
+    series: dict[tuple[str, str, str], dict[int, Record]] = {}
+    for place, run in enumerate(runs):
+        for record in run.records:
+            case = record.name, record.device
+            series.setdefault((*case, record.digest or first.get(case, "")), {})[place] = record
+    return series
 
 
 def action_benchmark_json(run: Run) -> str:
@@ -88,15 +106,22 @@ def action_benchmark_json(run: Run) -> str:
     return json.dumps(rows, indent=1) + "\n"
 
 
-def _files(store: Path) -> list[Path]:
+def run_files(store: Path) -> list[Path]:
     return sorted(path for path in store.glob("*.json") if not path.name.startswith("."))
 
 
-def _describe(device: dict[str, str], name: Name) -> str:
+def device_of(result: Result, case: str) -> str:
     """With the number of threads, where the case's name leaves it to the machine."""
+    name = result.cases[case].name
+    device = result.devices[name.backend]
     if "threads" in device and "omp_threads" not in name.options:
         return f"{device['name']}, {device['threads']} threads"
     return device["name"]
+
+
+def date_of(result: Result) -> datetime:
+    with at_place(result.path), at_place("context"):
+        return _date_of(result.context)
 
 
 def _date_of(parent: Object) -> datetime:
@@ -122,8 +147,8 @@ def _read_run(path: Path) -> Run:
         for index, case in enumerate(objects(entry, "cases")):
             with at_place(f"cases[{index}]"):
                 name, device = field(case, "name", str), field(case, "device", str)
-                rate = number(case, "bytes_per_second")
-                records.append(Record(name, device, number(case, "seconds"), rate))
+                rate, digest = number(case, "bytes_per_second"), field(case, "digest", str, "")
+                records.append(Record(name, device, number(case, "seconds"), rate, digest))
         if not records:
             raise InputError("it holds no case")
         return Run(_date_of(entry), field(entry, "commit", str), records)

@@ -1,14 +1,15 @@
 """The page of trends: each case's bandwidth run by run, and where it changed."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
 from ..charts.model import Axis, Chart, Curve, Lines, Section, Table
 from ..errors import InputError
 from ..gating.intervals import RISK
 from ..inputs.names import short_name
 from ..text import counted
-from .changes import SHORTEST_LEVEL, change_points, levels
-from .store import Run
+from .changes import SHORTEST_LEVEL, levels, steps_and_outliers
+from .store import Run, series_of
 
 
 @dataclass(frozen=True)
@@ -18,24 +19,31 @@ class Trend:
     runs: list[int]  # places in the history
     rates: list[float]  # GB/s
     cuts: list[int]  # places in `runs`
+    disturbed: list[int] = field(default_factory=list)  # places in `runs`
 
 
 def trends_of(runs: list[Run], only: str, least_change: float) -> list[Trend]:
-    """A case has a trend for each device, since hosted runners change from night to night."""
-    series: dict[tuple[str, str], dict[int, float]] = {}
-    for place, run in enumerate(runs):
-        for record in run.records:
-            if only in record.name:
-                rates = series.setdefault((record.name, record.device), {})
-                rates[place] = record.bytes_per_second / 1e9
+    series = {key: records for key, records in series_of(runs).items() if only in key[0]}
     if not series:
         raise InputError(f"no case in the history has '{only}' in its name")
+    versions = Counter((name, device) for name, device, _ in series)
     trends = []
-    for (name, device), rates in series.items():
-        values = list(rates.values())
-        cuts = change_points(values, least_change, RISK / len(series))
-        trends.append(Trend(short_name(name), device, list(rates), values, cuts))
+    for (name, device, digest), records in series.items():
+        rates = [record.bytes_per_second / 1e9 for record in records.values()]
+        cuts, disturbed = steps_and_outliers(rates, least_change, RISK / len(series))
+        title = short_name(name) + (f"/digest:{digest}" if versions[name, device] > 1 else "")
+        trends.append(Trend(title, device, list(records), rates, cuts, disturbed))
     return trends
+
+
+def disturbed_rows(runs: list[Run], trends: list[Trend]) -> list[tuple[str, ...]]:
+    """Date, commit and how many of its cases stand apart, newest first."""
+    measured = Counter(place for trend in trends for place in trend.runs)
+    apart = Counter(trend.runs[place] for trend in trends for place in trend.disturbed)
+    return [
+        (*_stamp(runs[place]), f"{apart[place]} of {counted(measured[place], 'case')}")
+        for place in sorted(apart, reverse=True)
+    ]
 
 
 def change_rows(runs: list[Run], trends: list[Trend]) -> list[tuple[str, ...]]:
@@ -44,11 +52,8 @@ def change_rows(runs: list[Run], trends: list[Trend]) -> list[tuple[str, ...]]:
     for trend in trends:
         steps = levels(trend.rates, trend.cuts)
         for cut, before, after in zip(trend.cuts, steps, steps[1:], strict=False):
-            run = runs[trend.runs[cut]]
             figures = f"{before:.2f}", f"{after:.2f}", f"{after / before - 1:+.1%}"
-            rows.append(
-                (f"{run.date:%Y-%m-%d}", run.commit[:12], *figures, trend.name, trend.device)
-            )
+            rows.append((*_stamp(runs[trend.runs[cut]]), *figures, trend.name, trend.device))
     return sorted(rows, key=lambda row: row[0], reverse=True)
 
 
@@ -62,6 +67,15 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
         ("Date", "Commit", "GB/s before", "GB/s after", "Change", "Case", "Device"),
         changes,
     )
+    tables = [table]
+    if disturbed := disturbed_rows(runs, trends):
+        reading = (
+            "These stand far from their neighbours, and are left out of the search for changes. "
+            "The newest may yet turn out to be the start of a new level."
+        )
+        title = counted(len(disturbed), "disturbed run")
+        tables.append(Table(title, reading, ("Date", "Commit", "Cases"), disturbed))
+    ticks = {i + 1.0: f"{run.date:%Y-%m-%d}\n{run.commit[:7]}" for i, run in enumerate(runs)}
     families: dict[tuple[str, str], list[Trend]] = {}
     for trend in sorted(trends, key=lambda trend: not trend.cuts):
         family = "/".join(trend.name.split("/")[:2])
@@ -71,14 +85,19 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
             "trend",
             f"{family} on {device}",
             "Each point is one run's mean bandwidth, and the second line is the median between "
-            "change points. Cases that changed come first; --only selects others.",
-            Axis("Run, oldest first", "count"),
+            "change points. A cross is a disturbed run. Cases that changed come first; --only "
+            "selects others.",
+            Axis("Run, oldest first", "count", names=ticks),
             Axis("Bandwidth (GB/s)", shared=False),
             [_panel(runs, trend) for trend in members],
         )
         for (family, device), members in families.items()
     ]
-    return [Section("Changes", [table]), Section("Trends", charts)]
+    return [Section("Changes", tables), Section("Trends", charts)]
+
+
+def _stamp(run: Run) -> tuple[str, str]:
+    return f"{run.date:%Y-%m-%d}", run.commit[:12]
 
 
 def _panel(runs: list[Run], trend: Trend) -> Lines:
@@ -93,4 +112,7 @@ def _panel(runs: list[Run], trend: Trend) -> Lines:
         for place in (begin, end - 1)
     ]
     title = " ".join(trend.name.split("/")[2:]).replace(" vec:0 block:0", "")
-    return Lines(title, [Curve("run", points, "dots"), Curve("level", steps, "line")])
+    curves = [Curve("run", points, "dots"), Curve("level", steps, "line")]
+    if trend.disturbed:
+        curves.append(Curve("disturbed", [points[place] for place in trend.disturbed], "crosses"))
+    return Lines(title, curves)

@@ -1,0 +1,66 @@
+"""Reads what each instruction cost out of a result of spatter_profile."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import InputError, at_place
+from . import documents
+from .documents import Object, number, objects
+from .profiles import require_known_format
+
+# For each count, the list that holds it. Profiles of release 0.1.0 have only the first.
+_LISTS = {"sectors": "accesses", "wavefronts": "shared_accesses"}
+
+Line = tuple[str, int]  # a source file and line, or "PTX" and the line there
+
+
+@dataclass
+class Kernel:
+    launches: int = 0
+    shapes: set[str] = field(default_factory=set)  # each grid with its block
+    costs: dict[str, Counter[Line]] = field(default_factory=lambda: {k: Counter() for k in _LISTS})
+
+
+@dataclass(frozen=True)
+class KernelCounts:
+    path: Path
+    kinds: list[str]  # the counts that this profile has
+    kernels: dict[str, Kernel]
+    doubts: list[str]
+
+
+def counts_of(document: Object, path: Path) -> KernelCounts:
+    require_known_format(document)
+    if not documents.field(document, "complete", bool, True):
+        raise InputError("the profiled run did not finish, so its counts are too low to compare")
+    kernels: dict[str, Kernel] = {}
+
+    def kernel_of(item: Object) -> Kernel:
+        return kernels.setdefault(documents.field(item, "kernel", str), Kernel())
+
+    has_totals = "kernels" in document  # then `launches` may list only the first ones
+    for index, launch in enumerate(objects(document, "launches")):
+        with at_place(f"launches[{index}]"):
+            kernel = kernel_of(launch)
+            kernel.shapes.add(str([documents.field(launch, k, list) for k in ("grid", "block")]))
+            kernel.launches += not has_totals
+    for index, item in enumerate(objects(document, "kernels") if has_totals else []):
+        with at_place(f"kernels[{index}]"):
+            kernel_of(item).launches += int(number(item, "launches", 0))
+    kinds = [kind for kind, key in _LISTS.items() if key in document or kind == "sectors"]
+    for kind in kinds:
+        for index, access in enumerate(objects(document, _LISTS[kind])):
+            with at_place(f"{_LISTS[kind]}[{index}]"):
+                kernel_of(access).costs[kind][_line_of(access)] += int(number(access, kind, 0))
+    doubts = [str(warning) for warning in documents.field(document, "warnings", list, [])]
+    if documents.field(document, "assumptions", list, []):
+        doubts.append("its counts rest on values that nobody gave; see its 'assumptions'")
+    return KernelCounts(path, kinds, kernels, doubts)
+
+
+def _line_of(access: Object) -> Line:
+    if access.get("source") is None:
+        return "PTX", int(number(access, "ptx_line", 0))
+    source = documents.field(access, "source", dict)
+    return documents.field(source, "file", str), int(number(source, "line", 0))

@@ -1,0 +1,153 @@
+"""`ab` with builds that take turns pass by pass."""
+
+import json
+from pathlib import Path
+
+import pytest
+from fake_bench import write_fake_bench
+from fake_turns import Bench, Machine, write_fake_turns
+from samples import uniform
+from spatter_compare.gating.intervals import Verdict
+from spatter_compare.gating.protocol import LiveBuild
+from spatter_compare.gating.turns import take_turns
+
+NAMES = [uniform(kernel, stride=s) for kernel in ("Gather", "Scatter") for s in (1, 2, 4)]
+A, B = NAMES[0], NAMES[-1]
+EVEN = dict.fromkeys(NAMES, 20)
+
+
+class InProcess(LiveBuild):
+    """The fake bench is its own child process, so that both share one machine."""
+
+    def __init__(self, bench):
+        super().__init__(None)
+        self._child, self.bench, self.cases = self, bench, list(bench.cases)
+
+    def write_line(self, line):
+        self.line = json.dumps(self.bench.answer(line)).encode()
+
+    def read_line(self):
+        return self.line
+
+    def messages(self):
+        return []
+
+
+def compare(old, new):
+    return take_turns(InProcess(old), InProcess(new), 0.05, lambda message: None)
+
+
+def trial(seed, changes, **keys):
+    machine = Machine(seed)
+    return compare(Bench(machine, EVEN, **keys), Bench(machine, EVEN | changes, **keys))
+
+
+def named(comparison, verdict):
+    return [finding.name for finding in comparison.findings if finding.verdict is verdict]
+
+
+def test_a_build_is_the_same_as_itself_on_a_machine_that_drifts():
+    for seed in range(20):
+        assert len(named(trial(seed, {}), Verdict.SAME)) == len(NAMES)
+
+
+def test_a_slow_case_is_named_and_its_interval_holds_the_truth():
+    for seed in range(20):
+        (found,) = (f for f in trial(seed, {B: 22.4}).findings if f.verdict is not Verdict.SAME)
+        assert (found.name, found.verdict) == (B, Verdict.SLOWER)
+        assert found.interval.low < 1.12 < found.interval.high
+
+
+@pytest.mark.parametrize("keys", [{"pages": 0.08}, {"variants": (1, 1.1, 1.2)}])
+def test_luck_with_pages_or_with_the_trial_is_no_slowdown(keys):
+    assert not any(trial(seed, {}, **keys).fails for seed in range(8))
+
+
+def test_turns_alternate_and_stop_once_decided():
+    machine, heard = Machine(1), []
+    old, new = (Bench(machine, {A: 20}, pages=0) for _ in range(2))
+    for bench in (old, new):
+        bench.answer = lambda line, b=bench: heard.append((b, line)) or Bench.answer(b, line)
+    (finding,) = compare(old, new).findings
+    assert finding.note == "6 set-ups"
+    assert [bench for bench, line in heard if line == f"open {A}"] == [old, new, new, old] * 3
+    assert [bench for bench, line in heard if line == "turn"][:16] == [old, new] * 8
+    assert old.heard.count("close") == new.heard.count("close") == 6
+
+
+def test_a_variant_that_really_changed_is_told():
+    machine = Machine(1)
+    (finding,) = compare(Bench(machine, {A: 20}), Bench(machine, {A: 20}, (1.5,))).findings
+    assert finding.verdict is Verdict.SLOWER
+    assert finding.note.endswith("the tuned variant changed from impl:x1 to impl:x1.5")
+
+
+def test_with_memory_for_one_the_builds_run_one_after_the_other():
+    machine = Machine(1, memory=1)
+    comparison = compare(Bench(machine, {A: 20}), Bench(machine, {A: 40}))
+    assert named(comparison, Verdict.SLOWER) == [A]
+    assert "two do not fit" in comparison.warnings[0]
+    assert machine.free == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ({B: 20}, {B: "wrong"}, "failed: cell 7"),
+        ({B: 20}, {B: "skipped"}, "skipped: no such device"),
+        ({B: 20}, {B: "crashes"}, "ended with exit code 1: last words"),
+        ({B: 20}, {B: "garbles"}, "gave a bad answer: 'seconds' should be a positive number"),
+        ({B: 20}, {}, "missing from the new build"),
+        ({}, {B: "wrong"}, "failed: cell 7"),
+        ({B: "skipped"}, {B: "wrong"}, "failed: cell 7"),
+    ],
+)
+def test_trouble_in_the_new_build_breaks_that_case_alone(run, old, new, cause):
+    write_fake_turns("old", old | {A: 20})
+    write_fake_turns("new", new | {A: 20})
+    outcome = run("ab", "old", "new", "--threshold=200")
+    assert outcome.code == 1
+    assert "FAILED: 1 broken (Scatter), 1 same" in outcome.out
+    assert cause in outcome.out
+
+
+def test_a_case_that_the_old_build_skips_is_left_out(run):
+    write_fake_turns("old", {A: 20, B: "skipped"}, {"compiler": "GNU"})
+    write_fake_turns("new", {A: 20, B: 20}, {"compiler": "Clang"})
+    outcome = run("ab", "old", "new", "--threshold=200")
+    assert (outcome.code, "Passed: 1 same" in outcome.out) == (0, True)
+    for warning in ("no old time for 1 case", "was GNU and is Clang", "the machine is busy"):
+        assert warning in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("old", "cause"),
+    [
+        ({A: "crashes"}, "the old build gave no result"),
+        ({A: "skipped"}, "the old build measured no case: skipped: no such device"),
+        ({B: 20}, "no case pairs"),
+    ],
+)
+def test_without_an_old_time_there_is_no_verdict(run, old, cause):
+    write_fake_turns("old", old)
+    write_fake_turns("new", {A: 20})
+    outcome = run("ab", "old", "new")
+    assert outcome.code == 2
+    assert cause in outcome.err
+
+
+def test_other_indices_are_unsure_at_once(run):
+    write_fake_turns("old", {A: 20}, notes="; digest:00000000000000aa")
+    write_fake_turns("new", {A: 90}, notes="; digest:00000000000000bb")
+    outcome = run("ab", "old", "new", "--json=v.json")
+    assert (outcome.code, "the indices differ" in outcome.out) == (0, True)
+    assert json.loads(Path("v.json").read_text())["might_be_slower"] == 1
+
+
+def test_an_older_build_is_run_whole(run):
+    write_fake_bench("old", {A: 4})
+    write_fake_bench("new", {A: 8})
+    outcome = run("ab", "old", "new")
+    assert (outcome.code, "(6 pairs)" in outcome.out) == (1, True)
+    assert "cannot take turns" in outcome.err
+    assert "unknown flag" in outcome.err
