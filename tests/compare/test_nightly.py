@@ -24,8 +24,8 @@ def git(*arguments):
     return done.stdout.strip()
 
 
-def commit(milliseconds):
-    write_fake_bench("bench", {uniform(): milliseconds})
+def commit(milliseconds, label=""):
+    write_fake_bench("bench", {uniform(): milliseconds}, label=label)
     git("add", ".")
     git("-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "-qm", "Change")
     return git("rev-parse", "HEAD")
@@ -82,6 +82,16 @@ def test_four_nights():
     code, summary, good, runs = night("accepted", "--accept")
     assert (code, good) == (0, slow)
     assert (git("status", "--porcelain"), git("rev-parse", "HEAD")) == ("", slow)
+
+
+def test_an_unsure_night_passes_and_moves_nothing():
+    first = commit(4, label="digest:aa")
+    night("first")
+    commit(9, label="digest:bb")
+    code, summary, good, runs = night("unsure")
+    assert (code, good, runs) == (0, first, 2)
+    assert "Nothing decided: 1 unsure" in summary
+    assert f"The last good commit stays {first}" in summary
 
 
 def test_unreachable_remote_is_not_a_first_night():
