@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <numeric>
 #include <stdexcept>
 
@@ -16,9 +17,30 @@
 namespace spatter {
 namespace {
 
+// Whether this process was started from the shell of `srun -n 4 --pty bash`, which has the
+// variables of a task. The tasks of an srun typed in that shell inherit SLURM_PTY_PORT, but read no
+// terminal.
+bool is_in_slurm_shell() {
+  const auto variable = [](const char* name, const char* otherwise) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr ? value : otherwise);
+  };
+  const std::string task = variable("SLURM_TASK_PID", "none");
+  if (variable("SLURM_PTY_PORT", "").empty() || variable("SLURM_PROCID", "0") != "0" ||
+      task == std::to_string(getpid()))
+    return false;
+  std::error_code is_gone;
+  const auto input = std::filesystem::read_symlink(fmt::format("/proc/{}/fd/0", task), is_gone);
+  return is_gone || input.parent_path() == "/dev/pts";
+}
+
 // How many ranks the launcher says that it started; 0 if there is no launcher. SLURM_NTASKS is no
 // sign of one, since it is also set in the batch script itself.
 int launched_ranks() {
+  const bool has_mpirun = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr ||
+                          std::getenv("MPI_LOCALNRANKS") != nullptr ||
+                          std::getenv("MV2_COMM_WORLD_SIZE") != nullptr;
+  if (!has_mpirun && is_in_slurm_shell()) return 0;
   for (const char* name :
        {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* value = std::getenv(name))
