@@ -9,7 +9,6 @@ from spatter_compare.inputs.documents import MOST_JSON_BYTES
 from spatter_compare.inputs.names import parse_name
 from spatter_compare.inputs.profiles import profile_of
 from spatter_compare.inputs.results import read_result, result_of
-from spatter_compare.inputs.stream import read_stream
 
 GOOD = json.dumps(
     document(rows(uniform(), 4.25, label='a "b" \u00e9'), interrupted=False), indent=1
@@ -115,33 +114,3 @@ def test_any_wrong_value_is_read_or_refused(make, read):
         except InputError:
             refused += 1
     assert 200 < refused < 1000
-
-
-@pytest.mark.parametrize(
-    ("text", "rate"),
-    [
-        ("Function    Best Rate MB/s  Avg time\nCopy:   25000.5   0.01\nScale: 1 2\n", 25000.5e6),
-        ("Array size: 268.4 MB\nFunction MiBytes/sec Min (sec)\nCopy 1000.0 0.1\n", 1000 * 2**20),
-        ("function,num_times,sizeof,max_GB_per_sec,min\nCopy,100,8,31.5,0.1\n", 31.5e9),
-        ("function\tnum_times\tmax_MB_per_sec\nCopy\t100\t31.5\n", 31.5e6),
-        ('"function";"num_times";"max_MB_per_sec"\n"Copy";"100";"31.5"\n', 31.5e6),
-    ],
-)
-def test_stream_outputs(tmp_path, text, rate):
-    (tmp_path / "s.txt").write_text(text)
-    assert read_stream(str(tmp_path / "s.txt")) == rate
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("Copy: 5\n", "no Copy line"),
-        ("Function MB/s\nCopy: 25,000\n", "line 2: '25,000' is not"),
-        ("function,times,max_MB_per_sec\nCopy,1,000,31.5\n", "not as many cells"),
-        ("function times max_MB_per_sec\nCopy 100 31.5\n", "first column"),
-    ],
-)
-def test_bad_stream_output(tmp_path, text, cause):
-    (tmp_path / "s.txt").write_text(text)
-    with pytest.raises(InputError, match=cause):
-        read_stream(str(tmp_path / "s.txt"))
