@@ -10,6 +10,7 @@ dependencies:
   - benchmark
   - cli11
   - fmt
+  - libarchive
   - libhwloc
   - libxml2-devel  # hwloc's pkg-config file asks for it
   - libhwy

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "patterns/deck.hpp"
-#include "patterns/index_files.hpp"
+#include "patterns/index_table.hpp"
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
 
@@ -82,6 +82,8 @@ class BlockIterator {
   std::string_view rest_;
 };
 
+bool is_zero(std::string_view text) { return trimmed(text) == "0" || trimmed(text) == "0.0"; }
+
 // nlohmann's SAX interface. Nesting deeper than deck, entry, list is refused on sight.
 class Handler {
  public:
@@ -142,8 +144,8 @@ class Handler {
                        key_.empty() ? "" : key_place(key_) + ": ");
   }
 
-  std::vector<Entry> finish() {
-    if (!list_.empty()) return {entry_of_list(std::move(list_))};
+  JsonDeck finish() {
+    if (!list_.empty()) return std::move(list_);
     if (entries_.empty()) throw InputError("the deck has no entries");
     return std::move(entries_);
   }
@@ -160,7 +162,8 @@ class Handler {
   bool scalar(const std::string& text) {
     if (in_list()) return index(parse_integer(text));
     if (!in_entry_) throw InputError(in_quotes(text) + " is not an entry, which is an object");
-    return store(text);
+    // Spatter 1.x takes a seed of 0 as off. The flag --random=0 is a seed, as in 2.1.
+    return store(key_ == "random" && is_zero(text) ? "false" : text);
   }
 
   bool store(Entry::Value value) {
@@ -179,7 +182,7 @@ class Handler {
 
 }  // namespace
 
-std::vector<Entry> read_json_deck(InputFile& file) {
+JsonDeck read_json_deck(InputFile& file) {
   Handler handler;
   try {
     LenientBlocks blocks(file);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "patterns/entry.hpp"
@@ -7,7 +8,9 @@
 
 namespace spatter {
 
+using JsonDeck = std::variant<std::vector<Entry>, std::vector<Index>>;
+
 /// Streams a JSON deck: an array of entries, one entry, or an array of indices.
-std::vector<Entry> read_json_deck(InputFile& file);
+JsonDeck read_json_deck(InputFile& file);
 
 }  // namespace spatter

@@ -11,6 +11,8 @@
 namespace spatter {
 namespace {
 
+constexpr std::size_t kLongestName = 4096;
+
 struct DeckKey {
   std::string_view name;
   std::string_view alias;
@@ -86,6 +88,14 @@ std::string_view Entry::canonical(std::string_view key) {
 void Entry::set(std::string_view key, Value value) {
   if (has(canonical(key))) throw InputError(key_place(key) + " is given twice");
   replace(key, std::move(value));
+}
+
+void Entry::replace(std::string_view key, Value value) {
+  const std::string_view name = canonical(key);
+  const auto* text = std::get_if<std::string>(&value);
+  if (name == "name" && text != nullptr && text->size() > kLongestName)
+    throw InputError(fmt::format("the name is past the limit of {} bytes", kLongestName));
+  values_.insert_or_assign(name, std::move(value));
 }
 
 void Entry::override_with(const Entry& other) {

@@ -22,9 +22,7 @@ class Entry {
 
   void set(std::string_view key, Value value);
   /// The same, in place of any earlier value.
-  void replace(std::string_view key, Value value) {
-    values_.insert_or_assign(canonical(key), std::move(value));
-  }
+  void replace(std::string_view key, Value value);
   /// Takes every key of `other`, in place of its own.
   void override_with(const Entry& other);
 

@@ -77,6 +77,8 @@ class Builder {
         return List{*given};
       }
       Generated generated = generate(std::get<std::string>(entry_.at(key)));
+      if (!generated.warning.empty())
+        warnings_.push_back(fmt::format("{}: {}", key_place(key), generated.warning));
       return List{IndexList(std::move(generated.indices)), generated.delta};
     });
     result.indices = reshaped(result.indices);
@@ -143,6 +145,18 @@ class Builder {
 
 Pattern pattern_of(const Entry& entry, Sides sides, std::vector<std::string>& warnings) {
   return Builder(entry, warnings).build(sides);
+}
+
+void GeneratorBudget::spend(const Entry& entry) {
+  for (const char* key : {"pattern", "pattern-gather", "pattern-scatter"}) {
+    if (const auto* spec = entry.has(key) ? std::get_if<std::string>(&entry.at(key)) : nullptr)
+      spent_ += at_place(key_place(key), [&] { return generated_size(*spec); });
+  }
+  if (spent_ > 2 * kMostIndices) {
+    throw InputError(fmt::format(
+        "the generators so far are past the limit of {} indices in all, before any are dropped",
+        2 * kMostIndices));
+  }
 }
 
 }  // namespace spatter

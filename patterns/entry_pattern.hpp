@@ -16,4 +16,15 @@ inline constexpr Index kDefaultSeed = 1;
 /// truncated, folded by `boundary` and compressed, in that order. Throws InputError.
 Pattern pattern_of(const Entry& entry, Sides sides, std::vector<std::string>& warnings);
 
+/// A few bytes of generator can stand for gigabytes, so the limit is on all that a run would make.
+/// Spend it on every entry before building the first.
+class GeneratorBudget {
+ public:
+  /// Throws InputError past the limit.
+  void spend(const Entry& entry);
+
+ private:
+  Index spent_ = 0;
+};
+
 }  // namespace spatter

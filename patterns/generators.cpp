@@ -23,8 +23,17 @@ Index within_limit(Index length) {
   return length;
 }
 
+Index given_length(const Fields& fields) { return within_limit(parse_integer(fields[1], 1)); }
+
+Index laplacian_length(const Fields& fields) {
+  const Index arm = checked_multiply(parse_integer(fields[1], 1), parse_integer(fields[2], 1));
+  return within_limit(checked_add(checked_multiply(arm, 2), 1));
+}
+
+Index hydro_length(const Fields& /*fields*/) { return 73; }
+
 Generated uniform(const Fields& fields) {
-  const Index length = within_limit(parse_integer(fields[1], 1));
+  const Index length = given_length(fields);
   const Index stride = parse_integer(fields[2]);
   const Index span = checked_multiply(length, stride);
   Generated result;
@@ -36,17 +45,20 @@ Generated uniform(const Fields& fields) {
 }
 
 Generated mostly_stride_1(const Fields& fields) {
-  const Index length = within_limit(parse_integer(fields[1], 1));
+  const Index length = given_length(fields);
   const auto places = parse_integers(fields[2], 0);
   const auto gaps = parse_integers(fields[3]);
   if (gaps.size() != 1 && gaps.size() != places.size()) {
     throw InputError(fmt::format("{} places need one gap or {} gaps, not {}", places.size(),
                                  places.size(), gaps.size()));
   }
-  if (std::ranges::adjacent_find(places, std::greater_equal()) != places.end()) {
-    throw InputError("the places of the gaps must increase");
-  }
   Generated result;
+  if (const auto late = std::ranges::adjacent_find(places, std::greater_equal());
+      late != places.end()) {
+    result.warning = fmt::format(
+        "MS1's place {} does not come after {}, so it and later ones get no gap, as in Spatter",
+        late[1], late[0]);
+  }
   result.indices.reserve(length);
   Index index = -1;
   std::size_t next = 0;
@@ -62,8 +74,8 @@ Generated laplacian(const Fields& fields) {
   const Index dimensions = parse_integer(fields[1], 1);
   const Index order = parse_integer(fields[2], 1);
   const Index edge = parse_integer(fields[3], 1);
-  const Index arm = checked_multiply(dimensions, order);
-  std::vector<Index> indices(within_limit(checked_add(checked_multiply(arm, 2), 1)));
+  std::vector<Index> indices(laplacian_length(fields));
+  const Index arm = dimensions * order;
   Index pitch = 1;
   for (Index dimension = 0; dimension < dimensions; ++dimension) {
     if (dimension > 0) pitch = checked_multiply(pitch, edge);
@@ -104,16 +116,32 @@ struct Generator {
   std::string_view usage;
   std::size_t least_fields;
   std::size_t most_fields;
+  Index (*length)(const Fields&);
   Generated (*expand)(const Fields&);
 };
 
 constexpr std::array<Generator, 5> kGenerators = {{
-    {"uniform", "UNIFORM:length:stride[:delta|NR]", 3, 4, uniform},
-    {"ms1", "MS1:length:places:gaps", 4, 4, mostly_stride_1},
-    {"laplacian", "LAPLACIAN:dimensions:order:edge", 4, 4, laplacian},
-    {"xkp", "XKP:edge", 2, 2, hydro},
-    {"hydro", "HYDRO:edge", 2, 2, hydro},
+    {"uniform", "UNIFORM:length:stride[:delta|NR]", 3, 4, given_length, uniform},
+    {"ms1", "MS1:length:places:gaps", 4, 4, given_length, mostly_stride_1},
+    {"laplacian", "LAPLACIAN:dimensions:order:edge", 4, 4, laplacian_length, laplacian},
+    {"xkp", "XKP:edge", 2, 2, hydro_length, hydro},
+    {"hydro", "HYDRO:edge", 2, 2, hydro_length, hydro},
 }};
+
+template <class Result>
+Result call(std::string_view spec, Result (*Generator::*function)(const Fields&)) {
+  const Fields fields = split(spec, ':');
+  const auto* generator = std::ranges::find(kGenerators, lower_case(fields[0]), &Generator::name);
+  if (generator == kGenerators.end()) {
+    throw InputError(in_quotes(fields[0]) +
+                     " is not a generator: use UNIFORM, MS1, LAPLACIAN, XKP, HYDRO or a list");
+  }
+  return at_place(fmt::format("{} ({})", in_quotes(spec), generator->usage), [&] {
+    if (fields.size() < generator->least_fields) throw InputError("too few fields");
+    if (fields.size() > generator->most_fields) throw InputError("too many fields");
+    return (generator->*function)(fields);
+  });
+}
 
 }  // namespace
 
@@ -131,17 +159,12 @@ Generated generate(std::string_view spec) {
     if (spec.empty()) throw InputError("the pattern is empty");
     return {parse_integers(spec)};
   }
-  const Fields fields = split(spec, ':');
-  const auto* generator = std::ranges::find(kGenerators, lower_case(fields[0]), &Generator::name);
-  if (generator == kGenerators.end()) {
-    throw InputError(in_quotes(fields[0]) +
-                     " is not a generator: use UNIFORM, MS1, LAPLACIAN, XKP, HYDRO or a list");
-  }
-  return at_place(fmt::format("{} ({})", in_quotes(spec), generator->usage), [&] {
-    if (fields.size() < generator->least_fields) throw InputError("too few fields");
-    if (fields.size() > generator->most_fields) throw InputError("too many fields");
-    return generator->expand(fields);
-  });
+  return call(spec, &Generator::expand);
+}
+
+Index generated_size(std::string_view spec) {
+  spec = trimmed(spec);
+  return is_typed_list(spec) ? std::ranges::count(spec, ',') + 1 : call(spec, &Generator::length);
 }
 
 }  // namespace spatter

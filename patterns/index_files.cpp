@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "patterns/npy.hpp"
-#include "patterns/number.hpp"
 
 namespace spatter {
 namespace {
@@ -29,7 +28,9 @@ std::vector<Index> read_items(InputFile& file, const NpyHeader& type) {
   std::vector<Index> indices;
   for (std::string_view rest; !(rest = file.peek(size)).empty(); file.skip(size)) {
     if (rest.size() < size) {
-      throw InputError(fmt::format("the file ends within index {}", indices.size()));
+      throw InputError(fmt::format(
+          "the file ends within index {}{}", indices.size(),
+          rest.size() == 4 && type.data_offset == 0 ? "; if they are 32-bit, name it .i32" : ""));
     }
     require_room(std::ssize(indices) + 1);
     indices.push_back(decode(rest.substr(0, size), type));
@@ -37,65 +38,76 @@ std::vector<Index> read_items(InputFile& file, const NpyHeader& type) {
   return indices;
 }
 
-bool separates(char c) {
-  return c == ',' || c == ';' || c == '#' || static_cast<unsigned char>(c) <= ' ';
+// Read in pairs, 32-bit indices give numbers whose two halves are of like size. True 64-bit indices
+// beyond 2^32 have low halves that run much higher.
+bool looks_32_bit(const std::vector<Index>& indices) {
+  constexpr Index kLike = 16;
+  Index low = 0;
+  Index high = 0;
+  std::size_t large = 0;
+  for (const Index index : indices) {
+    low = std::max<Index>(low, static_cast<std::uint32_t>(index));
+    high = std::max(high, index >> 32);
+    large += index >> 32 > 0 ? 1 : 0;
+  }
+  return 2 * large >= indices.size() && low > 0 && low <= kLike * high && high <= kLike * low;
+}
+
+IndexTable columns_of(const IndexTable& whole, bool fortran_order,
+                      const std::vector<std::string>& wanted) {
+  IndexTable table{
+      .stored_bytes = whole.stored_bytes, .rows = whole.rows, .columns = whole.columns};
+  const std::vector<Index> chosen = column_positions(wanted, {}, whole.columns);
+  table.row_length = std::ssize(chosen);
+  require_room(whole.rows * table.row_length);
+  for (Index row = 0; row < whole.rows; ++row) {
+    for (const Index column : chosen) {
+      table.indices.push_back(
+          whole.indices[fortran_order ? column * whole.rows + row : row * whole.columns + column]);
+    }
+  }
+  return table;
 }
 
 }  // namespace
 
-void require_room(Index indices) {
-  if (indices > kMostIndices) {
-    throw InputError(fmt::format("the file is past the limit of {} indices", kMostIndices));
+IndexTable read_raw_indices(InputFile& file) {
+  const std::string extension = file.extension();
+  const int bytes = raw_index_bytes(extension);
+  IndexTable table{.indices = read_items(file, {.item_bytes = bytes}), .stored_bytes = bytes};
+  if (bytes == 8 && extension != ".i64" && looks_32_bit(table.indices)) {
+    throw InputError(
+        "its indices look 32-bit, not 64-bit: name it .i32, or .i64 if they really are 64-bit");
   }
+  return table;
 }
 
-std::vector<Index> read_raw_indices(InputFile& file) {
-  NpyHeader type;
-  type.item_bytes = sizeof(Index);
-  return read_items(file, type);
-}
-
-std::vector<Index> read_npy_indices(InputFile& file) {
+IndexTable read_npy_indices(InputFile& file, const std::vector<std::string>& columns) {
   const NpyHeader header = parse_npy_header(file.peek(InputFile::kWindow));
   if ((header.kind != 'i' && header.kind != 'u') || header.item_bytes > 8) {
     throw InputError("the array does not hold integers; convert it with .astype('int64')");
   }
   require_room(header.items);
   file.skip(header.data_offset);
-  std::vector<Index> indices = read_items(file, header);
-  if (std::ssize(indices) != header.items) {
+  IndexTable table{.indices = read_items(file, header),
+                   .stored_bytes = static_cast<int>(header.item_bytes)};
+  if (std::ssize(table.indices) != header.items) {
     throw InputError(fmt::format("the header promises {} indices, but the file holds {}",
-                                 header.items, indices.size()));
+                                 header.items, table.indices.size()));
   }
-  return indices;
-}
-
-std::vector<Index> read_text_indices(InputFile& file) {
-  constexpr std::size_t kLongestNumber = 256;
-  std::vector<Index> indices;
-  Index line = 1;
-  bool in_comment = false;
-  try {
-    for (std::string_view rest; !(rest = file.peek(kLongestNumber)).empty();) {
-      if (in_comment || separates(rest[0])) {
-        const bool ends_line = rest[0] == '\n' || (rest[0] == '\r' && !rest.starts_with("\r\n"));
-        in_comment = !ends_line && (in_comment || rest[0] == '#');
-        line += ends_line ? 1 : 0;
-        file.skip(1);
-        continue;
-      }
-      rest = rest.substr(0, kLongestNumber);
-      const std::size_t length = std::ranges::find_if(rest, separates) - rest.begin();
-      if (length == kLongestNumber)
-        throw InputError("a number is past the limit of 255 characters");
-      require_room(std::ssize(indices) + 1);
-      indices.push_back(parse_integer(rest.substr(0, length)));
-      file.skip(length);
-    }
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("line {}: {}", line, error.what()));
+  if (!columns.empty() && header.shape.size() != 2)
+    throw InputError(
+        fmt::format("--column needs an array of 2 dimensions, not {}", header.shape.size()));
+  if (header.shape.size() < 2 || header.items == 0) return table;
+  table.columns = header.shape.back();
+  table.rows = header.items / table.columns;
+  if (!columns.empty()) return columns_of(table, header.fortran_order, columns);
+  table.row_length = header.fortran_order ? 0 : table.columns;
+  if (header.fortran_order) {
+    table.warnings.emplace_back(
+        "the array is stored column by column, and is read so; --column=1,2,... reads it by rows");
   }
-  return indices;
+  return table;
 }
 
 }  // namespace spatter

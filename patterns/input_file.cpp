@@ -1,45 +1,65 @@
 #include "patterns/input_file.hpp"
 
-#include <zlib.h>
+#include <fmt/format.h>
 
-#include <array>
-#include <cerrno>
+#include <algorithm>
 #include <cstring>
-#include <fstream>
-
-#include "patterns/text.hpp"
 
 namespace spatter {
 namespace {
 
-[[noreturn]] void too_large() { throw InputError("its contents are past the limit of 2 GiB"); }
+namespace fs = std::filesystem;
 
-// A lower bound on the unpacked size: gzip's last four bytes hold it modulo 2^32.
-std::uintmax_t declared_size(const std::filesystem::path& path, bool packed) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) return 0;
-  if (!packed) return size;
-  std::array<char, 4> trailer{};
-  std::ifstream(path, std::ios::binary).seekg(-4, std::ios::end).read(trailer.data(), 4);
-  std::uintmax_t declared = 0;
-  for (int i = 3; i >= 0; --i) declared = declared << 8 | static_cast<unsigned char>(trailer[i]);
-  // Deflate gains at most 1032 to 1, so a larger figure comes from a damaged file.
-  return declared / 1032 <= size ? declared : 0;
+// macOS adds a hidden twin of each file to its archives.
+bool is_hidden(const fs::path& member) { return member.filename().string().starts_with('.'); }
+
+bool is_paperwork(const fs::path& member) {
+  const std::string name = lower_case(member.stem().string());
+  return name == "readme" || name == "license" || name == "licence";
 }
 
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path)
-    : file_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!file_) throw InputError(std::strerror(errno));
-  if (peek().empty()) throw InputError("the file is empty");
-  const bool packed = gzdirect(file_.get()) == 0;
-  if (declared_size(path, packed) > kMostBytes) {
-    if (packed)
-      throw InputError("its gzip trailer is missing, or gives a size past the limit of 2 GiB");
-    too_large();
+std::string only_member(const Members& members) {
+  Members data = members;
+  std::erase_if(data, is_paperwork);
+  if (data.size() == 1) return data[0];
+  if (data.empty()) throw InputError("the archive holds no data");
+  throw InputError(fmt::format("the archive holds {} files ({}); unpack it, and give one of them",
+                               data.size(), quoted_list(data)));
+}
+
+InputFile::InputFile(const fs::path& path, const ChooseMember& choose) : path_(path) {
+  source_ = std::make_unique<Unpacker>(path, raw_index_bytes(extension()) == 0);
+  std::optional<std::string> name = source_->next_member();
+  if (!source_->is_archive()) {
+    ended_ = !name;
+    require_data();
+    return;
   }
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored))
+    throw InputError("an archive cannot be read from a pipe; give its file");
+  for (; name; name = source_->next_member()) {
+    if (!is_hidden(*name)) members_.push_back(*name);
+  }
+  if (members_.empty()) throw InputError("it holds no data");
+  open_member(choose(members_));
+}
+
+void InputFile::open_member(const std::string& name) {
+  source_ = std::make_unique<Unpacker>(path_, true);
+  for (std::optional<std::string> found; found != name;) {
+    found = source_->next_member();
+    if (!found) throw InputError("the archive has no " + in_quotes(name));
+  }
+  member_ = name;
+  next_ = end_ = lines_ = 0;
+  ended_ = false;
+  require_data();
+}
+
+void InputFile::require_data() {
+  if (peek().empty()) throw InputError("the file is empty");
   if (peek().starts_with("version https://git-lfs")) {
     throw InputError(
         "this is a Git LFS pointer, not the data. In the clone that it came from, run "
@@ -47,22 +67,21 @@ InputFile::InputFile(const std::filesystem::path& path)
   }
 }
 
+std::string InputFile::extension() const {
+  return lower_case(
+      (member_.empty() ? unpacked_name(path_) : fs::path(member_)).extension().string());
+}
+
 void InputFile::refill() {
   if (ended_) return;
   std::memmove(window_.data(), window_.data() + next_, end_ - next_);
   end_ -= next_;
   next_ = 0;
-  const auto room = static_cast<unsigned>(window_.size() - end_);
-  const int got = gzread(file_.get(), window_.data() + end_, room);
-  const int system_error = errno;
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) throw InputError(std::strerror(system_error));
-  if (status != Z_OK) throw InputError("the gzip data is damaged or cut short");
-  end_ += got;
-  ended_ = static_cast<unsigned>(got) < room;
-  unpacked_ += got;
-  if (unpacked_ > kMostBytes) too_large();
+  while (!ended_ && end_ < window_.size()) {
+    const std::size_t got = source_->read(std::span(window_).subspan(end_));
+    end_ += got;
+    ended_ = got == 0;
+  }
 }
 
 void InputFile::start_text() {
@@ -70,11 +89,10 @@ void InputFile::start_text() {
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
     throw InputError("the file is UTF-16; save it as UTF-8");
   }
-  if (start.size() > 262 && start.substr(257).starts_with("ustar")) {
-    throw InputError("this is a tar archive; unpack it, and give the file that it holds");
-  }
   if (start.find('\0') != std::string_view::npos) {
-    throw InputError("the file is not text (raw 64-bit indices need a name that ends in .sbin)");
+    throw InputError(
+        "the file is not text (raw indices need a name that ends in .sbin for 64 bits, or in "
+        ".i32)");
   }
   if (start.starts_with("\xef\xbb\xbf")) skip(3);
 }
@@ -92,8 +110,15 @@ std::optional<std::string_view> InputFile::read_line() {
   return rest.substr(0, end);
 }
 
-std::filesystem::path unpacked_name(const std::filesystem::path& path) {
-  return lower_case(path.extension().string()) == ".gz" ? path.stem() : path.filename();
+fs::path unpacked_name(const fs::path& path) {
+  const std::string last = lower_case(path.extension().string());
+  const bool is_packed = last == ".gz" || last == ".bz2" || last == ".xz" || last == ".zst";
+  return is_packed ? path.stem() : path.filename();
+}
+
+int raw_index_bytes(std::string_view extension) {
+  if (extension == ".i32") return 4;
+  return extension == ".sbin" || extension == ".idx" || extension == ".i64" ? 8 : 0;
 }
 
 }  // namespace spatter

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "patterns/index_files.hpp"
-#include "patterns/input_file.hpp"
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
 
@@ -45,11 +43,23 @@ void require_value(std::string_view word) {
   }
 }
 
+// From 0.
+Index coordinate(std::string_view what, std::string_view word, Index size) {
+  return at_place(what, [&] {
+    if (word == "0") {
+      throw InputError(
+          "it is 0, so the file looks 0-based, but Matrix Market counts from 1. Add 1 to each row "
+          "and column, or drop the banner and the sizes and name it .txt, as an edge list");
+    }
+    return parse_integer(word, 1, size) - 1;
+  });
+}
+
 class Reader {
  public:
   explicit Reader(InputFile& file) : file_(file) {}
 
-  std::vector<Index> read() {
+  MatrixCells read() {
     read_banner();
     read_size();
     for (Index entry = 0; entry < stored_; ++entry) {
@@ -59,7 +69,8 @@ class Reader {
       read_entry();
     }
     if (next_line()) throw InputError(fmt::format("more entries than the {} declared", stored_));
-    return dense_ ? every_cell() : sorted_cells();
+    if (dense_) add_every_cell();
+    return std::move(matrix_);
   }
 
  private:
@@ -98,13 +109,15 @@ class Reader {
   void read_size() {
     if (!next_line()) throw InputError("the file ends before the line with the sizes");
     require_words(coordinates() + (dense_ ? 0 : 1), "the line with the sizes");
-    rows_ = vector_ ? 1 : parse_integer(words_[0], 0);
-    columns_ = parse_integer(words_[coordinates() - 1], 0);
-    if (mirrored_ && rows_ != columns_) throw InputError("a symmetric matrix must be square");
-    stored_ = dense_ ? checked_multiply(rows_, columns_) : parse_integer(words_.back(), 0);
+    matrix_.rows = vector_ ? 1 : parse_integer(words_[0], 0);
+    matrix_.columns = parse_integer(words_[coordinates() - 1], 0);
+    if (mirrored_ && matrix_.rows != matrix_.columns)
+      throw InputError("a symmetric matrix must be square");
+    stored_ =
+        dense_ ? checked_multiply(matrix_.rows, matrix_.columns) : parse_integer(words_.back(), 0);
     require_room(stored_);
     if (stored_ == 0) throw InputError("the matrix has no entries, so there is nothing to run");
-    if (dense_ && mirrored_) stored_ = (stored_ + (skew_ ? -rows_ : rows_)) / 2;
+    if (dense_ && mirrored_) stored_ = (stored_ + (skew_ ? -matrix_.rows : matrix_.rows)) / 2;
   }
 
   void read_entry() {
@@ -114,37 +127,23 @@ class Reader {
       require_words(first_value + values_, "an entry");
     for (std::size_t i = first_value; i < words_.size(); ++i) require_value(words_[i]);
     if (dense_) return;
-    const Index row =
-        vector_ ? 1 : at_place("row", [&] { return parse_integer(words_[0], 1, rows_); });
-    const Index column =
-        at_place("column", [&] { return parse_integer(words_[first_value - 1], 1, columns_); });
-    cells_.emplace_back(row - 1, column - 1);
-    if (mirrored_ && row != column) cells_.emplace_back(column - 1, row - 1);
-    require_room(std::ssize(cells_));
+    const Index row = vector_ ? 0 : coordinate("row", words_[0], matrix_.rows);
+    const Index column = coordinate("column", words_[first_value - 1], matrix_.columns);
+    matrix_.add(row, column);
+    if (mirrored_ && row != column) matrix_.add(column, row);
   }
 
   std::size_t coordinates() const { return vector_ ? 1 : 2; }
 
-  std::vector<Index> every_cell() const {
-    std::vector<Index> columns(rows_ * columns_);
-    for (Index i = 0; i < std::ssize(columns); ++i) columns[i] = i % columns_;
-    return columns;
-  }
-
-  std::vector<Index> sorted_cells() {
-    std::sort(cells_.begin(), cells_.end());
-    cells_.erase(std::unique(cells_.begin(), cells_.end()), cells_.end());
-    std::vector<Index> columns;
-    columns.reserve(cells_.size());
-    for (const auto& [row, column] : cells_) columns.push_back(column);
-    return columns;
+  void add_every_cell() {
+    matrix_.cells.reserve(matrix_.rows * matrix_.columns);
+    for (Index i = 0; i < matrix_.rows * matrix_.columns; ++i)
+      matrix_.add(i / matrix_.columns, i % matrix_.columns);
   }
 
   InputFile& file_;
   Words words_;
-  std::vector<std::pair<Index, Index>> cells_;
-  Index rows_ = 0;
-  Index columns_ = 0;
+  MatrixCells matrix_;
   Index stored_ = 0;
   std::size_t values_ = 0;  // numbers in each entry's value
   bool vector_ = false;
@@ -155,15 +154,13 @@ class Reader {
 
 }  // namespace
 
-std::vector<Index> read_matrix_columns(const std::filesystem::path& path) {
-  return read_file(path, [](InputFile& file) {
-    file.start_text();
-    try {
-      return Reader(file).read();
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("line {}: {}", file.line_number(), error.what()));
-    }
-  });
+bool is_matrix_market(InputFile& file) {
+  const std::string_view start = trimmed(file.peek(InputFile::kWindow));
+  return lower_case(start.substr(0, 20)).find("matrixmarket") != std::string::npos;
+}
+
+MatrixCells read_matrix_market(InputFile& file) {
+  return at_line(file, [&] { return Reader(file).read(); });
 }
 
 }  // namespace spatter

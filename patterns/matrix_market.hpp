@@ -1,15 +1,15 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
-
-#include "patterns/index_list.hpp"
+#include "patterns/input_file.hpp"
+#include "patterns/matrix.hpp"
+#include "patterns/matrix_cells.hpp"
 
 namespace spatter {
 
-/// The column indices (from 0) of a Matrix Market file in CSR order: by row, then by column, with
-/// symmetric storage expanded and repeated entries merged. Every cell of an `array` counts.
-/// Throws InputError, naming the file and the line.
-std::vector<Index> read_matrix_columns(const std::filesystem::path& path);
+/// Whether the text starts with Matrix Market's banner.
+bool is_matrix_market(InputFile& file);
+
+/// Symmetric storage is expanded, and every cell of an `array` counts. Throws InputError.
+MatrixCells read_matrix_market(InputFile& file);
 
 }  // namespace spatter

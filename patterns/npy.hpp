@@ -12,7 +12,7 @@ struct NpyHeader {
   std::int64_t item_bytes = 0;
   bool big_endian = false;
   bool fortran_order = false;
-  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> shape = {};
   std::int64_t items = 0;
   std::int64_t data_offset = 0;
 };

@@ -78,6 +78,11 @@ std::optional<std::int64_t> magnitude_of(std::string_view text) {
 }  // namespace
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
+  // Files hold hundreds of millions of plain numbers.
+  std::int64_t plain = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), plain);
+  if (error == std::errc() && stop == text.data() + text.size() && plain >= least && plain <= most)
+    return plain;
   std::string_view rest = trimmed(text);
   const bool negative = rest.starts_with('-');
   if (negative || rest.starts_with('+')) rest.remove_prefix(1);

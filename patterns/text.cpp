@@ -77,6 +77,14 @@ std::string in_quotes(std::string_view text) {
                      text.size() > kLongestQuote ? "..." : "");
 }
 
+std::string quoted_list(const std::vector<std::string>& texts) {
+  constexpr std::size_t kMostShown = 8;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(texts.size(), kMostShown); ++i)
+    list += (i > 0 ? ", " : "") + in_quotes(texts[i]);
+  return texts.size() > kMostShown ? list + ", ..." : list;
+}
+
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("/:._-,=").find(c) != std::string_view::npos;

@@ -18,6 +18,9 @@ std::string printable(std::string_view text);
 /// A user's text for a message: printable, cut to a sensible length, in quotes.
 std::string in_quotes(std::string_view text);
 
+/// The first few of a user's texts, each in_quotes().
+std::string quoted_list(const std::vector<std::string>& texts);
+
 /// `text` as one word of a shell command, quoted if it must be.
 std::string shell_word(std::string_view text);
 

@@ -22,11 +22,18 @@ add_library(fake_nvml MODULE platform/fake_nvml.cpp)
 
 spatter_test(unit_test
   allocators/abc_test.cpp benchmarks/measure_test.cpp kernels/check_test.cpp
-  patterns/deck_test.cpp patterns/notation_test.cpp patterns/traffic_test.cpp
+  patterns/traffic_test.cpp
   platform/energy_test.cpp platform/machine_test.cpp
   LIBRARIES spatter_benchmarks spatter_cuda_runtime)
 target_compile_definitions(unit_test PRIVATE SPATTER_FAKE_NVML="$<TARGET_FILE:fake_nvml>")
 add_dependencies(unit_test fake_nvml)
+
+spatter_test(files_test
+  benchmarks/stream_file_test.cpp patterns/deck_test.cpp patterns/notation_test.cpp
+  patterns/table_test.cpp platform/output_test.cpp ../benchmarks/measure/stream_file.cpp
+  LIBRARIES spatter_patterns spatter_platform nlohmann_json::nlohmann_json)
+target_compile_definitions(files_test
+  PRIVATE SPATTER_STREAM_LOGS="${CMAKE_CURRENT_SOURCE_DIR}/stream_logs.json")
 
 spatter_test(conformance_test kernels/conformance_test.cpp
   LIBRARIES spatter_kernels spatter_cuda_runtime)

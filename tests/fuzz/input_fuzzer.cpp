@@ -9,7 +9,7 @@
 #include "patterns/entry_pattern.hpp"
 #include "patterns/generators.hpp"
 #include "patterns/input_error.hpp"
-#include "patterns/matrix_market.hpp"
+#include "patterns/matrix.hpp"
 
 namespace {
 
@@ -21,9 +21,14 @@ std::string as_file(std::string_view bytes) {
   return "/proc/self/fd/" + std::to_string(file);
 }
 
+[[maybe_unused]] Selection selection_for(std::string_view bytes) {
+  const Selection choices[] = {{}, {}, {}, {{"2"}}, {{"a", "1"}}, {{"2", "1"}, {0}}, {{}, {-1}}};
+  return choices[bytes.size() % std::size(choices)];
+}
+
 [[maybe_unused]] void deck(std::string_view bytes) {
   std::vector<std::string> warnings;
-  for (const Entry& entry : read_deck(as_file(bytes))) {
+  for (const Entry& entry : read_deck(as_file(bytes), selection_for(bytes))) {
     const auto form = bytes.size() % 4;
     const Pattern pattern =
         pattern_of(entry, {form != 1, form == 1 || form == 2, form == 3}, warnings);
@@ -31,8 +36,14 @@ std::string as_file(std::string_view bytes) {
   }
 }
 
-[[maybe_unused]] void generator(std::string_view bytes) { generate(bytes); }
-[[maybe_unused]] void matrix(std::string_view bytes) { read_matrix_columns(as_file(bytes)); }
+[[maybe_unused]] void generator(std::string_view bytes) {
+  const Index promised = generated_size(bytes);
+  if (std::ssize(generate(bytes).indices) > promised) std::abort();
+}
+[[maybe_unused]] void matrix(std::string_view bytes) {
+  Reading reading;
+  read_matrix_columns(as_file(bytes), selection_for(bytes), &reading);
+}
 
 }  // namespace
 

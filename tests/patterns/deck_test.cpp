@@ -5,7 +5,7 @@
 #include "patterns/deck_writer.hpp"
 #include "patterns/entry_pattern.hpp"
 #include "patterns/input_error.hpp"
-#include "patterns/matrix_market.hpp"
+#include "patterns/matrix.hpp"
 #include "tests/scratch.hpp"
 
 namespace spatter::test {
@@ -95,9 +95,25 @@ TEST_F(Deck, ErrorsNameThePlaceAndTheCause) {
   EXPECT_THAT(error(R"({"pattern": [0], "delta": "2^62"})"), HasSubstr("overflows"));
   EXPECT_THAT(error(R"({"pattern": [18446744073709551615]})"), HasSubstr("overflows"));
   EXPECT_THAT(error(std::string(100000, '[')), HasSubstr("a list cannot hold a list"));
+  EXPECT_THAT(error(R"({"name": ")" + std::string(5000, 'n') + "\"}"), HasSubstr("past the limit"));
   EXPECT_THAT(error(""), HasSubstr("empty"));
   EXPECT_THAT(error("[]"), HasSubstr("no entries"));
   EXPECT_THAT(error("version https://git-lfs.github.com/spec/v1\n"), HasSubstr("git lfs pull"));
+}
+
+TEST_F(Deck, RandomZeroIsOffButSeedZeroIsASeed) {
+  EXPECT_EQ(first(R"({"pattern": [0], "random": 0})").gather->seed, std::nullopt);
+  EXPECT_EQ(first(R"({"pattern": [0], "random": 7})").gather->seed, 7U);
+  EXPECT_EQ(first(R"({"pattern": [0], "seed": 0})").gather->seed, 0U);
+}
+
+TEST_F(Deck, GeneratorsCountForAllThatTheyMake) {
+  const Entry entry =
+      read_deck(scratch_.write("d.json", R"({"pattern": "UNIFORM:2^28:1", "pattern-size": 8})"))[0];
+  GeneratorBudget budget;
+  budget.spend(entry);
+  budget.spend(entry);
+  EXPECT_THAT(error_of<InputError>([&] { budget.spend(entry); }), HasSubstr("past the limit"));
 }
 
 TEST_F(Deck, ABareListIsPlayedOnce) {

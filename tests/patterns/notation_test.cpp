@@ -52,6 +52,17 @@ TEST(Generators, GiveSpattersIndices) {
   EXPECT_THAT(generate("3, -1,3,").indices, ElementsAre(3, -1, 3));
 }
 
+TEST(Generators, PassOverPlacesOutOfOrderAsSpatterDoes) {
+  const Generated generated = generate("MS1:8:4,2:10");
+  EXPECT_THAT(generated.indices, ElementsAre(0, 1, 2, 3, 13, 14, 15, 16));
+  EXPECT_THAT(generated.warning, HasSubstr("place 2"));
+}
+
+TEST(Generators, KnowTheirSizesBeforehand) {
+  for (const char* spec : {"3,1,4", "UNIFORM:5:2", "MS1:8:4:32", "LAPLACIAN:3:2:100", "XKP:20"})
+    EXPECT_EQ(generated_size(spec), std::ssize(generate(spec).indices)) << spec;
+}
+
 TEST(Generators, ImplyDeltas) {
   EXPECT_EQ(generate("UNIFORM:8:4").delta, std::nullopt);
   EXPECT_EQ(generate("UNIFORM:8:4:NR").delta, 32);

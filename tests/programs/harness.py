@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -64,6 +65,19 @@ def rows(*flags, **options):
 
 def names(*flags):
     return run(BENCH, "--benchmark_list_tests", *flags).stdout.splitlines()
+
+
+def indices_of(*flags):
+    """Of the first case that these flags select."""
+    deck = run(BENCH, *flags, "--export-deck=/dev/stdout").stdout
+    return json.JSONDecoder().raw_decode(deck, deck.index("["))[0][0]["pattern"]
+
+
+def refusal_within(memory, *flags):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+    return run(BENCH, *flags, code=2, preexec_fn=limit).stderr
 
 
 def has_device(backend):

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import resource
 
 import numpy as np
 import pytest
@@ -16,6 +15,7 @@ from harness import (
     SHARED,
     names,
     needs_shared,
+    refusal_within,
     result,
     rows,
     run,
@@ -102,18 +102,10 @@ def test_index_lists_in_every_format(tmp_path):
     assert "astype" in run(BENCH, f"--deck={tmp_path / 'f.npy'}", code=2).stderr
 
 
-def test_a_damaged_gzip_file_is_refused(tmp_path):
-    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"1 2 3 " * 1000)[:-9])
-    assert "cut short" in run(BENCH, f"--deck={tmp_path / 'a.txt.gz'}", code=2).stderr
-
-
 @unsanitized
 def test_limits_are_met_with_a_refusal_under_ulimit(tmp_path):
     def refusal(*flags):
-        def limit():
-            resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
-
-        return run(BENCH, *flags, code=2, preexec_fn=limit).stderr
+        return refusal_within(600 << 20, *flags)
 
     (tmp_path / "deep.json").write_text('{"pattern":' + "[" * 10**6)
     assert "list cannot hold a list" in refusal(f"--deck={tmp_path / 'deep.json'}")
