@@ -24,6 +24,7 @@ add_subdirectory(allocators)
 add_subdirectory(kernels)
 add_subdirectory(benchmarks)
 add_subdirectory(profiler)
+add_subdirectory(tracer)
 add_subdirectory(compare)
 
 if(SPATTER_TESTS)

@@ -9,6 +9,7 @@ dependencies:
   - pkg-config
   - benchmark
   - cli11
+  - elfutils
   - fmt
   - libarchive
   - libhwloc

@@ -1,4 +1,4 @@
-# cpack, in the build folder, makes a .tar.gz and a .deb of the four programs and the abc package.
+# cpack, in the build folder, makes a .tar.gz and a .deb of the programs and the abc package.
 
 set(CPACK_GENERATOR TGZ)
 find_program(SPATTER_SHLIBDEPS dpkg-shlibdeps)

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from harness import BUILD, ROOT, SMALL, cached, rows, run
+from tracing import SOURCES, needs_tracer, place
 
 MAY_INCLUDE = {
     "allocators": set(),
@@ -13,6 +14,7 @@ MAY_INCLUDE = {
     "kernels": {"allocators", "patterns", "platform"},
     "benchmarks": {"allocators", "kernels", "patterns", "platform"},
     "profiler": {"patterns", "platform"},
+    "tracer": {"patterns", "platform"},
 }
 VENDOR_HEADERS = {
     "benchmark/": "benchmarks/report/library_run.cpp",
@@ -21,6 +23,7 @@ VENDOR_HEADERS = {
     "CL/": "kernels/opencl/",
     "cuda": "kernels/cuda/",
     "mpi.h": "platform/ranks.cpp",
+    "elfutils/": "tracer/places.cpp",
     "hwloc": "platform/topology.cpp",
 }
 
@@ -39,6 +42,13 @@ def test_every_program_runs(prefix):
         )
         assert "xample" in run(prefix / "bin" / program, "--help").stdout
     assert len(rows(*SMALL, program=prefix / "bin/spatter_bench")) == 2
+
+
+@needs_tracer
+def test_the_tracer_finds_its_runtime(prefix, tmp_path):
+    tracer = prefix / "bin/spatter_trace"
+    run(tracer, "build", "gcc", SOURCES / "steps.c", "-o", tmp_path / "app")
+    assert place("steps.c", "gather") in run(tracer, "run", tmp_path / "app", 99, 1).stderr
 
 
 def test_the_abc_example_builds_against_the_package(prefix, tmp_path):

@@ -1,0 +1,104 @@
+"""A deck holds the program's own indices, whatever the language, compiler and thread count."""
+
+import re
+
+import pytest
+from harness import needs
+from tracing import SOURCES, build, needs_tracer, place, trace
+
+pytestmark = needs_tracer
+LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2", "-O3 -march=native -funroll-loops"])
+
+
+def compilers(*names):
+    return pytest.mark.parametrize("compiler", [pytest.param(n, marks=needs(n)) for n in names])
+
+
+def entry(kernel, pattern, type="f64", index="i32", **shape):
+    lists = {"pattern": pattern}
+    if isinstance(pattern, tuple):
+        lists = {"pattern-gather": pattern[0], "pattern-scatter": pattern[1]}
+    known = {"index": index} if index else {}
+    return {"kernel": kernel, "count": 1, "type": type} | known | shape | lists
+
+
+def check(folder, source, line, expected_from):
+    build(*line.split(), SOURCES / source, "-o", folder / "loops", cwd=folder)
+    for threads in (1, 2):
+        traced = trace(folder / "loops", flags=["--top=50"], threads=threads)
+        expected = {place(source, mark): e for mark, e in expected_from(*traced.lists).items()}
+        assert sorted(traced.entries) == sorted(expected), traced.table
+        for line_, found in traced.entries.items():
+            assert "sample" not in found["name"]
+            assert found == expected[line_] | {"name": found["name"]}, (threads, line_)
+        assert f"on {threads} thread" in traced.table
+    return traced
+
+
+def in_c(own, other, ends):
+    return {
+        "gather": entry("Gather", own),
+        "simd": entry("Gather", own, "f32", "i64"),
+        "fields": entry("Gather", own, fields=3),
+        "members": entry("Gather", own, width=3),
+        "structure": entry("Gather", own, width=3),
+        "one_member": entry("Gather", [8 * i for i in own]),
+        "rows": entry("Gather", own, width=16),
+        "copied": entry("Gather", own, width=16),
+        "shorts": entry("Gather", [i // 2 for i in own], "f32"),
+        "csr": entry("Gather", own),
+        "strided": entry("Gather", [8 * i for i in range(len(own))], index=None),
+        "columns": entry("Gather", [8 * i + j for j in range(8) for i in range(300)], index=None),
+        "computed": entry("Gather", [i * i % 4999 for i in range(len(own))], index=None),
+        "scatter": entry("Scatter", own),
+        "add": entry("ScatterAdd", own),
+        "atomic": entry("ScatterAdd", own),
+        "count": entry("ScatterAdd", own, "f32"),
+        "both": entry("GS", (own, other)),
+        "push": entry("GSAdd", (own, other)),
+        "edges": entry("GSAdd", ends, fields=3),
+    }
+
+
+@LEVELS
+@compilers("gcc", "clang")
+def test_c(tmp_path, compiler, level):
+    traced = check(tmp_path, "loops.c", f"{compiler} {level} -fopenmp -Wall -Werror", in_c)
+    assert (
+        "2-byte elements are replayed as f32" in traced.entries[place("loops.c", "shorts")]["name"]
+    )
+    for mark, row in {
+        "gather": "gathers +read +8 +irregular +3[0-9.]+ KiB",
+        "strided": "gathers +read +8 +strided +375.1 KiB",
+        "scatter": "scatters +write +8 +irregular",
+        "atomic": "scatters +update +8 +irregular",
+    }.items():
+        assert re.search(rf"% +9003 +{place('loops.c', mark)} +{row}", traced.table), traced.table
+
+
+@LEVELS
+@compilers("g++", "clang++")
+def test_cxx(tmp_path, compiler, level):
+    def expected(own):
+        updates = {mark: entry("ScatterAdd", own) for mark in ("add", "atomic", "library")}
+        return {"gather": entry("Gather", own)} | updates
+
+    traced = check(tmp_path, "loops.cpp", f"{compiler} {level} -std=c++17", expected)
+    assert all(found["name"].endswith(" sweep") for found in traced.entries.values())
+    assert not re.search(r"\.h:\d", traced.table)
+
+
+@LEVELS
+@compilers("gfortran")
+def test_fortran(tmp_path, compiler, level):
+    def expected(own):
+        return {
+            "gather": entry("Gather", own),
+            "fields": entry("Gather", own, fields=2),
+            "rows": entry("Gather", own, width=3),
+            "add": entry("ScatterAdd", own),
+            "atomic": entry("ScatterAdd", own),
+            "section": entry("Gather", own, "f32"),
+        }
+
+    check(tmp_path, "loops.f90", f"{compiler} {level} -fopenmp -Werror", expected)

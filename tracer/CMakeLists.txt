@@ -1,0 +1,41 @@
+spatter_wants(TRACER)
+if(SPATTER_TRACER)
+  find_path(SPATTER_LIBDW_INCLUDE elfutils/libdw.h)
+  find_library(SPATTER_LIBDW dw)
+  if(SPATTER_LIBDW_INCLUDE AND SPATTER_LIBDW)
+    set(SPATTER_HAS_TRACER ON)
+  endif()
+endif()
+spatter_settle(TRACER "libdw (libdw-dev, or elfutils)")
+if(NOT SPATTER_HAS_TRACER)
+  return()
+endif()
+
+# The runtime goes into C and Fortran programs, so it may need nothing but the C library.
+add_library(spatter_trace_hooks OBJECT runtime/hooks.cpp)
+target_include_directories(spatter_trace_hooks PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(spatter_trace_hooks PRIVATE
+  -O2 -g0 -fPIC -fno-builtin -fno-exceptions -fno-lto -fno-rtti -fno-sanitize=all
+  $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mcx16>)
+add_custom_command(OUTPUT hooks.o
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:spatter_trace_hooks> hooks.o
+  DEPENDS spatter_trace_hooks $<TARGET_OBJECTS:spatter_trace_hooks>)
+add_custom_target(spatter_trace_runtime DEPENDS hooks.o)
+configure_file(runtime/gcc.specs gcc.specs COPYONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hooks.o runtime/gcc.specs
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/spatter_trace)
+file(RELATIVE_PATH runtime_from_programs
+     ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/spatter_trace)
+
+# These run once, on little data, and take far longer to optimise than they ever run.
+set(cold_sources build.cpp command_line.cpp main.cpp places.cpp process.cpp run.cpp tables.cpp)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O0)
+set(hot_sources
+  analysis.cpp arrays.cpp deck.cpp dependences.cpp steps.cpp sweep.cpp trace.cpp trail.cpp)
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
+spatter_program(spatter_trace ${cold_sources} ${hot_sources})
+add_dependencies(spatter_trace spatter_trace_runtime)
+target_compile_definitions(spatter_trace PRIVATE SPATTER_TRACE_RUNTIME="${runtime_from_programs}")
+target_include_directories(spatter_trace SYSTEM PRIVATE ${SPATTER_LIBDW_INCLUDE})
+target_link_libraries(spatter_trace PRIVATE spatter_patterns spatter_platform ${SPATTER_LIBDW})

@@ -1,0 +1,131 @@
+#include "tracer/analysis.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace spatter::tracer {
+namespace {
+
+// Sites are compared in pairs, so only the busiest are looked at.
+constexpr std::size_t kMostSites = 4000;
+constexpr Word kFewestAccesses = 8;
+// A growing vector's moves, and the like, make no pattern.
+constexpr Word kFewestWithoutList = 64;
+// Longer copies, and stretches of more elements, are contiguous wherever they begin.
+constexpr Word kLongestCopy = 65536, kLongestRow = 16384;
+
+bool is_chosen(const Place& place, const Choice& choice) {
+  const auto names_function = [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), place.function.c_str(), place.is_fortran ? FNM_CASEFOLD : 0) ==
+           0;
+  };
+  const auto names_file = [&](const std::string& pattern) {
+    const std::string tail = pattern.substr(pattern.starts_with("./") ? 2 : 0);
+    return fnmatch((tail.starts_with('/') ? "/" + tail : "*/" + tail).c_str(),
+                   ("/" + place.file).c_str(), 0) == 0;
+  };
+  return (choice.functions.empty() || std::ranges::any_of(choice.functions, names_function)) &&
+         (choice.files.empty() || std::ranges::any_of(choice.files, names_file));
+}
+
+}  // namespace
+
+Analysis::Analysis(const Module& module, const Choice& choice, Tracker& tracker) : module_(module) {
+  const std::vector<Place> places = places_of(module);
+  std::vector<Steps> steps;
+  std::vector<Span> spans;
+  std::vector<const Site*> lists;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Site& site = module.sites[i];
+    const bool chosen = is_chosen(places[i], choice);
+    has_chosen_sites |= chosen;
+    steps.push_back(steps_of(site));
+    spans.push_back(steps[i].span());
+    if (steps[i].is_scalar() && site.size <= 64) continue;
+    if (may_be_list(site)) lists.push_back(&site);
+    if (chosen && site.count >= kFewestAccesses)
+      accesses.push_back({&site, places[i], site.kind, Motion::kContiguous});
+  }
+  std::ranges::stable_sort(accesses, std::greater(), [](const Access& a) { return a.site->count; });
+  if (accesses.size() > kMostSites) accesses.erase(accesses.begin() + kMostSites, accesses.end());
+  join_updates(spans);
+
+  std::set<const Site*> strays;
+  for (const Access& access : accesses) {
+    const Site& site = *access.site;
+    const Steps& own = steps[&site - module.sites.data()];
+    if (site.size_varies || site.size > kLongestCopy || own.only_slides(kLongestRow)) continue;
+    const auto indexing = indexing_of(site, lists);
+    if (own.is_contiguous() && !(indexing && indexing->is_evident)) continue;
+    if (indexing || site.count >= kFewestWithoutList) {
+      trails_.push_back(tracker.trail_of(site, indexing));
+      trails_.back().place = access.place;
+    } else {
+      strays.insert(&site);
+    }
+  }
+  std::erase_if(accesses, [&](const Access& access) { return strays.contains(access.site); });
+  for (const Array& array : arrays_of(trails_)) add_sides(array, tracker);
+}
+
+// A read that is only sometimes written back stays a read as well.
+void Analysis::join_updates(const std::vector<Span>& spans) {
+  const auto span_of = [&](const Access& access) {
+    return spans[access.site - module_.sites.data()];
+  };
+  std::map<const Site*, Word> written_back;
+  for (Access& write : accesses) {
+    if (write.kind == Kind::kRead) continue;
+    for (const Access& read : accesses) {
+      if (read.kind != Kind::kRead || !span_of(write).meets(span_of(read)) ||
+          !writes_back(*write.site, *read.site)) {
+        continue;
+      }
+      write.kind = Kind::kUpdate;
+      written_back[read.site] += write.site->count;
+    }
+  }
+  std::erase_if(accesses, [&](const Access& read) {
+    return written_back[read.site] * 10 >= read.site->count * 9;
+  });
+}
+
+Access& Analysis::access_of(const Trail* trail) {
+  return *std::ranges::find(accesses, trail->site, &Access::site);
+}
+
+void Analysis::add_sides(const Array& array, Tracker& tracker) {
+  const bool is_fortran = array[0]->place.is_fortran;
+  // All kinds together: a loop over structures may read some members and write the others.
+  const Rows all = rows_of(array, is_fortran, tracker);
+  if (all.is_contiguous) return;
+  for (const Trail* trail : array)
+    access_of(trail).motion = all.is_strided ? Motion::kStrided : Motion::kIrregular;
+
+  for (const Kind kind : {Kind::kRead, Kind::kWrite, Kind::kUpdate}) {
+    Side side{};
+    for (const Trail* trail : array) {
+      const Access& access = access_of(trail);
+      if (access.kind != kind) continue;
+      if (side.array.empty() ||
+          (access.place.file == side.place.file && access.place.line < side.place.line)) {
+        side.place = access.place;
+      }
+      side.array.push_back(trail);
+      side.accesses += trail->site->count;
+    }
+    if (side.array.empty()) continue;
+    side.kind = kind;
+    side.shape = side.array.size() == array.size() ? all : rows_of(side.array, is_fortran, tracker);
+    for (const Word index : std::exchange(side.shape.indices, {})) {
+      ++side.length;
+      side.highest = std::max(side.highest, index);
+      side.digest = mixed(side.digest, index);
+    }
+    if (side.length >= kFewestAccesses) sides.push_back(std::move(side));
+  }
+}
+
+}  // namespace spatter::tracer

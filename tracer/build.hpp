@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tracer/process.hpp"
+
+namespace spatter::tracer {
+
+/// Runs a compile or link line with the hooks, debug lines and the runtime added, and returns the
+/// compiler's exit code.
+int build_for_tracing(Words command);
+
+}  // namespace spatter::tracer

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "tracer/trace.hpp"
+
+// How the sites of one loop depend on each other, from the first accesses of each.
+namespace spatter::tracer {
+
+/// A site's address is base + `pitch` x the value that `list` loaded last.
+struct Indexing {
+  const Site* list = nullptr;
+  Word pitch = 0;
+  /// The site did not simply move to its next element, as it may by chance beside a regular list.
+  bool is_evident = false;
+};
+
+/// Whether the site loads values that could be indices.
+bool may_be_list(const Site& site);
+
+/// Which of `lists` gives the site its addresses, if any does.
+std::optional<Indexing> indexing_of(const Site& site, const std::vector<const Site*>& lists);
+
+/// Whether `write` stores to the cell that `read` has just loaded.
+bool writes_back(const Site& write, const Site& read);
+
+}  // namespace spatter::tracer

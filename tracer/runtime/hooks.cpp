@@ -1,0 +1,165 @@
+// The functions that code compiled with -fsanitize=thread calls, in place of ThreadSanitizer's.
+// Every traced object file carries a copy. They are weak, so a link keeps the first copy whole, and
+// hidden, so each shared library keeps its own.
+#include <strings.h>
+
+#include "tracer/runtime/recorder.hpp"
+
+using spatter::tracer::format::Kind;
+
+#define SPATTER_HOOK extern "C" [[gnu::weak, gnu::visibility("hidden")]]
+#define SPATTER_RECORD(cell, size, kind) \
+  spatter::tracer::format::record(cell, size, Kind::kind, __builtin_return_address(0))
+
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
+SPATTER_HOOK void __tsan_init() {
+  static bool done = false;
+  if (__atomic_exchange_n(&done, true, __ATOMIC_ACQ_REL)) return;
+  const int programs_errno = errno;
+  spatter::tracer::format::attach();
+  errno = programs_errno;
+}
+
+#define SPATTER_ACCESS(name, size, kind) \
+  SPATTER_HOOK void __tsan_##name##size(void* cell) { SPATTER_RECORD(cell, size, kind); }
+#define SPATTER_ACCESSES(size)                \
+  SPATTER_ACCESS(read, size, kRead)           \
+  SPATTER_ACCESS(write, size, kWrite)         \
+  SPATTER_ACCESS(unaligned_read, size, kRead) \
+  SPATTER_ACCESS(unaligned_write, size, kWrite)
+SPATTER_ACCESSES(1)
+SPATTER_ACCESSES(2)
+SPATTER_ACCESSES(4)
+SPATTER_ACCESSES(8)
+SPATTER_ACCESSES(16)
+
+SPATTER_HOOK void __tsan_read_range(void* first, std::size_t bytes) {
+  if (bytes != 0) SPATTER_RECORD(first, bytes, kRead);
+}
+SPATTER_HOOK void __tsan_write_range(void* first, std::size_t bytes) {
+  if (bytes != 0) SPATTER_RECORD(first, bytes, kWrite);
+}
+SPATTER_HOOK void __tsan_vptr_read(void** cell) { SPATTER_RECORD(cell, sizeof *cell, kRead); }
+SPATTER_HOOK void __tsan_vptr_update(void** cell, void* /*table*/) {
+  SPATTER_RECORD(cell, sizeof *cell, kWrite);
+}
+
+// Rows and structures are copied by these. The linker's --wrap would send memmove back here.
+#define SPATTER_COPY(name)                                                 \
+  SPATTER_HOOK void* name(void* to, const void* from, std::size_t bytes) { \
+    if (bytes == 0) return to;                                             \
+    SPATTER_RECORD(from, bytes, kRead);                                    \
+    SPATTER_RECORD(to, bytes, kWrite);                                     \
+    bcopy(from, to, bytes);                                                \
+    return to;                                                             \
+  }
+SPATTER_COPY(__wrap_memcpy)
+SPATTER_COPY(__wrap_memmove)
+SPATTER_COPY(__tsan_memcpy)
+SPATTER_COPY(__tsan_memmove)
+SPATTER_HOOK void* __tsan_memset(void* to, int byte, std::size_t bytes) {
+  return std::memset(to, byte, bytes);
+}
+
+// An atomic hook must also carry out its operation. The strongest ordering serves for all.
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+// Only the older builtin is inlined for 16 bytes; the newer ones would need libatomic.
+template <class T>
+T swap_if(T* cell, T expected, T desired) {
+  return __sync_val_compare_and_swap(cell, expected, desired);
+}
+
+template <class T>
+T load_atomically(T* cell) {
+  if constexpr (sizeof(T) <= 8) {
+    return __atomic_load_n(cell, __ATOMIC_SEQ_CST);
+  } else {
+    return swap_if(cell, T{}, T{});
+  }
+}
+
+template <class T, class Change>
+T change_atomically(T* cell, Change change) {
+  for (T old = load_atomically(cell);;) {
+    const T seen = swap_if(cell, old, static_cast<T>(change(old)));
+    if (seen == old) return old;
+    old = seen;
+  }
+}
+
+}  // namespace
+
+#define SPATTER_CHANGE(bits, T, name, kind, result)                                 \
+  SPATTER_HOOK T __tsan_atomic##bits##_##name(T* cell, T value, int) {              \
+    SPATTER_RECORD(cell, sizeof(T), kind);                                          \
+    return change_atomically(cell, [=]([[maybe_unused]] T old) { return result; }); \
+  }
+// A swap that fails is tried again, and would count twice.
+#define SPATTER_SWAP(T, name)                                          \
+  SPATTER_HOOK bool name(T* cell, T* expected, T desired, int, int) {  \
+    const T wanted = *expected, seen = swap_if(cell, wanted, desired); \
+    if (seen != wanted) {                                              \
+      *expected = seen;                                                \
+      return false;                                                    \
+    }                                                                  \
+    SPATTER_RECORD(cell, sizeof(T), kUpdate);                          \
+    return true;                                                       \
+  }
+// gcc gives the swap in a real number's `omp atomic` no hook. With -fno-inline-atomics it calls
+// libatomic's function, and we stand in for that.
+#define SPATTER_ATOMICS(bits, bytes, T)                                                          \
+  SPATTER_HOOK T __tsan_atomic##bits##_load(T* cell, int) {                                      \
+    SPATTER_RECORD(cell, sizeof(T), kRead);                                                      \
+    return load_atomically(cell);                                                                \
+  }                                                                                              \
+  SPATTER_CHANGE(bits, T, store, kWrite, value)                                                  \
+  SPATTER_CHANGE(bits, T, exchange, kWrite, value)                                               \
+  SPATTER_CHANGE(bits, T, fetch_add, kUpdate, old + value)                                       \
+  SPATTER_CHANGE(bits, T, fetch_sub, kUpdate, old - value)                                       \
+  SPATTER_CHANGE(bits, T, fetch_and, kUpdate, (old & value))                                     \
+  SPATTER_CHANGE(bits, T, fetch_or, kUpdate, old | value)                                        \
+  SPATTER_CHANGE(bits, T, fetch_xor, kUpdate, old ^ value)                                       \
+  SPATTER_CHANGE(bits, T, fetch_nand, kUpdate, ~(old & value))                                   \
+  SPATTER_SWAP(T, __tsan_atomic##bits##_compare_exchange_strong)                                 \
+  SPATTER_SWAP(T, __tsan_atomic##bits##_compare_exchange_weak)                                   \
+  extern "C" bool library_swap##bytes(T*, T*, T, int,                                            \
+                                      int) __asm__("__atomic_compare_exchange_" #bytes);         \
+  SPATTER_SWAP(T, library_swap##bytes)                                                           \
+  SPATTER_HOOK T __tsan_atomic##bits##_compare_exchange_val(T* cell, T expected, T desired, int, \
+                                                            int) {                               \
+    const T seen = swap_if(cell, expected, desired);                                             \
+    if (seen == expected) SPATTER_RECORD(cell, sizeof(T), kUpdate);                              \
+    return seen;                                                                                 \
+  }
+SPATTER_ATOMICS(8, 1, std::uint8_t)
+SPATTER_ATOMICS(16, 2, std::uint16_t)
+SPATTER_ATOMICS(32, 4, std::uint32_t)
+SPATTER_ATOMICS(64, 8, std::uint64_t)
+SPATTER_ATOMICS(128, 16, Wide)
+
+SPATTER_HOOK void __tsan_atomic_thread_fence(int /*order*/) {
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+// What only a race detector needs. Libraries call the annotations when they see the sanitizer.
+#define SPATTER_IGNORED(name) \
+  SPATTER_HOOK void __tsan_##name() {}
+SPATTER_IGNORED(atomic_signal_fence)
+SPATTER_IGNORED(func_entry)
+SPATTER_IGNORED(func_exit)
+SPATTER_IGNORED(ignore_thread_begin)
+SPATTER_IGNORED(ignore_thread_end)
+SPATTER_IGNORED(acquire)
+SPATTER_IGNORED(release)
+SPATTER_IGNORED(mutex_create)
+SPATTER_IGNORED(mutex_destroy)
+SPATTER_IGNORED(mutex_pre_lock)
+SPATTER_IGNORED(mutex_post_lock)
+SPATTER_IGNORED(mutex_pre_unlock)
+SPATTER_IGNORED(mutex_post_unlock)
+SPATTER_IGNORED(mutex_pre_signal)
+SPATTER_IGNORED(mutex_post_signal)
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)

@@ -1,0 +1,155 @@
+#include "tracer/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "patterns/number.hpp"
+#include "patterns/text.hpp"
+
+namespace spatter::tracer {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+constexpr std::array kKindNames = {"read", "write", "update"};
+constexpr std::array kMotionNames = {"irregular", "strided", "contiguous"};
+
+// `sides` has an l or an r for each column. A row of one cell is a line of text.
+std::string aligned(const std::vector<Cells>& rows, std::string_view sides) {
+  std::vector<std::size_t> widths(sides.size());
+  for (const Cells& row : rows) {
+    for (std::size_t i = 0; row.size() > 1 && i < row.size(); ++i)
+      widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Cells& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(row.size() > 1 ? widths[i] - row[i].size() : 0, ' ');
+      text += (sides[i] == 'l' ? row[i] + padding : padding + row[i]) + "  ";
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+Word total_of(const std::vector<Access>& accesses) {
+  Word total = 0;
+  for (const Access& access : accesses) total += access.site->count;
+  return total;
+}
+
+std::string share(Word part, Word total) {
+  return fmt::format("{:.1f}%", 100.0 * static_cast<double>(part) / static_cast<double>(total));
+}
+
+struct Line {
+  const Access* first = nullptr;
+  std::vector<const Site*> sites;
+  Word count = 0;
+};
+
+std::vector<Line> lines_of(const std::vector<Access>& accesses) {
+  std::map<std::tuple<std::string, int, Kind, Word, Motion>, Line> by_key;
+  for (const Access& access : accesses) {
+    const Word size = access.site->size_varies ? 0 : access.site->size;
+    Line& line = by_key[{access.place.file, access.place.line, access.kind, size, access.motion}];
+    line.first = &access;
+    line.sites.push_back(access.site);
+    line.count += access.site->count;
+  }
+  std::vector<Line> lines;
+  lines.reserve(by_key.size());
+  for (auto& [key, line] : by_key) lines.push_back(std::move(line));
+  std::ranges::stable_sort(lines, std::greater(), &Line::count);
+  return lines;
+}
+
+template <class Test>
+bool any_log(const Line& line, Test test) {
+  return std::ranges::any_of(line.sites, [&](const Site* site) {
+    return std::ranges::any_of(site->logs, [&](const Log& log) { return test(log.record); });
+  });
+}
+
+// Its steps changed far more often after its log had stopped than before.
+bool turns_irregular(const format::Log& log) {
+  if (log.state == State::kLogging || log.count < 2 * log.kept) return false;
+  const auto rate = [](Word turns, Word count) {
+    return static_cast<double>(turns) / static_cast<double>(count);
+  };
+  return rate(log.turns - log.kept_turns, log.count - log.kept) >
+         rate(log.kept_turns, log.kept) + 0.3;
+}
+
+Cells cells_of(const Line& line, Word total) {
+  const Access& access = *line.first;
+  const bool varies = access.site->size_varies;
+  const bool is_cut =
+      any_log(line, [](const format::Log& log) { return log.state == State::kFull; });
+  return {share(line.count, total),
+          std::to_string(line.count),
+          access.place.text(),
+          printable(access.place.function),
+          kKindNames[static_cast<int>(access.kind)],
+          varies ? "varies" : std::to_string(access.site->size),
+          kMotionNames[static_cast<int>(access.motion)],
+          varies
+              ? ""
+              : (is_cut ? ">" : "") + format_bytes(static_cast<double>(footprint_of(line.sites)))};
+}
+
+}  // namespace
+
+std::string table_of_sites(const std::vector<Access>& accesses, Word top) {
+  const std::vector<Line> lines = lines_of(accesses);
+  const Word total = total_of(accesses);
+  std::vector<Cells> rows = {
+      {"share", "accesses", "line", "function", "access", "bytes", "pattern", "footprint"}};
+  for (const bool contiguous : {false, true}) {
+    Word shown = 0, left_out = 0, their_count = 0;
+    for (const Line& line : lines) {
+      if ((line.first->motion == Motion::kContiguous) != contiguous) continue;
+      if (shown == (contiguous ? (top + 1) / 2 : top)) {
+        ++left_out, their_count += line.count;
+        continue;
+      }
+      if (++shown == 1 && contiguous && rows.size() > 1) rows.push_back({""});
+      rows.push_back(cells_of(line, total));
+    }
+    if (left_out > 0) {
+      rows.push_back({share(their_count, total), std::to_string(their_count),
+                      fmt::format("{} more", left_out)});
+    }
+  }
+  std::string text = aligned(rows, "rrlllrlr");
+  for (const Line& line : lines) {
+    if (line.count * 100 < total || !any_log(line, turns_irregular)) continue;
+    text += fmt::format("{} grew less regular after its first sweep; --skip traces a later one.\n",
+                        line.first->place.text());
+  }
+  return text;
+}
+
+std::string table_of_entries(const std::vector<Entry>& entries,
+                             const std::vector<Access>& accesses) {
+  const Word total = total_of(accesses);
+  std::vector<Cells> rows = {
+      {"entry", "share", "line", "kernel", "type", "index", "width", "fields", "indices"}};
+  for (const Entry& entry : entries) {
+    const Side& side = entry.main_side();
+    rows.push_back({std::to_string(&entry - entries.data()), share(entry.accesses, total),
+                    entry.place.text(), entry.kernel(), entry.type(),
+                    entry.index().empty() ? "-" : entry.index(), std::to_string(side.shape.width),
+                    std::to_string(entry.fields), std::to_string(side.length),
+                    entry.is_sample() ? "(a sample)" : ""});
+    for (const std::string& note : entry.notes) rows.push_back({"       note: " + note});
+  }
+  return aligned(rows, "rrllllrrrl");
+}
+
+}  // namespace spatter::tracer
