@@ -20,6 +20,7 @@ dependencies:
   - zlib
   - zstd
   - lz4-c
+  - elfutils
   - clhpp
   - ocl-icd
   - pocl>=3.1

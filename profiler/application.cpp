@@ -5,6 +5,7 @@
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"
 #include "profiler/kernel_names.hpp"
+#include "profiler/places.hpp"
 
 namespace spatter::profiler {
 namespace {
@@ -47,6 +48,7 @@ Application::Application(const std::vector<ptx::Module>& modules,
                                    *block,
                                    request.shared_bytes,
                                    request.arguments,
+                                   {},
                                    {}});
     });
   }
@@ -122,6 +124,7 @@ Profile Application::run(const Progress& progress) {
     try {
       in_launch(current_, steps_.size(), [&] {
         profile_.launches[current_].work = device_.run(*step.program, step.launch, *this);
+        profile_.launches[current_].metrics = recorder_.metrics();
       });
     } catch (const ptx::Fault& fault) {
       const std::string place = steps_.size() == 1 ? "" : fmt::format("launch {}: ", current_);

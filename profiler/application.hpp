@@ -37,6 +37,9 @@ class Application : private ptx::Observer {
 
   void on_block() override { recorder_.on_block(); }
   void on_request(const ptx::Request& request) override;
+  void on_shared_request(const ptx::Request& request) override {
+    recorder_.on_shared_request(request);
+  }
   void on_guess(const ptx::Instruction& instruction, ptx::Decision decision,
                 ptx::Origin origin) override;
   void on_progress(const ptx::Work& done) override;

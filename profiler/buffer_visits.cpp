@@ -5,7 +5,10 @@
 namespace spatter::profiler {
 
 BufferVisits::BufferVisits(const ptx::Buffer& buffer, ptx::MemoryBudget& budget)
-    : buffer_(buffer), charge_(budget, sizeof(BufferVisits)), chunks_(budget) {}
+    : name_(buffer.name()),
+      address_(buffer.address()),
+      charge_(budget, sizeof(BufferVisits)),
+      chunks_(budget) {}
 
 BufferVisits::Chunk& BufferVisits::chunk_of(std::uint64_t sector) {
   const std::uint64_t index = sector / kChunkSectors;
@@ -36,20 +39,33 @@ void BufferVisits::write(Sectors sectors) {
     chunk_of(sector).written |= 1U << sector % kChunkSectors;
 }
 
-std::vector<Region> BufferVisits::summarise(BufferProfile& profile) const {
-  const auto start = static_cast<std::int64_t>(buffer_.address() / kRegionBytes);
+std::vector<Region> BufferVisits::summarise(std::span<const BufferVisits* const> kernels,
+                                            BufferProfile& profile) {
+  std::vector<ptx::SparseArray<Chunk>::Entry> entries;
+  for (const BufferVisits* kernel : kernels) {
+    const auto more = kernel->chunks_.entries();
+    const auto middle = entries.insert(entries.end(), more.begin(), more.end());
+    std::inplace_merge(entries.begin(), middle, entries.end());
+  }
+  const auto start = static_cast<std::int64_t>(kernels[0]->address_ / kRegionBytes);
   std::vector<Region> regions;
-  for (const auto& [index, chunk] : chunks_.entries()) {
+  for (auto entry = entries.begin(); entry != entries.end();) {
+    const std::int64_t index = entry->first;
+    Chunk sum{};
+    for (; entry != entries.end() && entry->first == index; ++entry) {
+      sum.written |= entry->second->written;
+      for (unsigned i = 0; i < kChunkSectors; ++i) sum.visits[i] += entry->second->visits[i];
+    }
     for (unsigned i = 0; i < kChunkSectors; ++i) {
-      const bool written = (chunk->written >> i & 1) != 0;
-      const std::uint64_t visits = chunk->visits[i];
+      const bool written = (sum.written >> i & 1) != 0;
+      const std::uint64_t visits = sum.visits[i];
       if (visits > 0) regions.push_back({index * kChunkSectors + i - start, visits});
       profile.visits += visits;
       profile.written_regions += written;
       profile.touched_regions += written || visits > 0;
     }
   }
-  profile.name = buffer_.name();
+  profile.name = kernels[0]->name_;
   profile.score.total_regions = regions.size();
   profile.read = bytes_of(regions);
   return regions;

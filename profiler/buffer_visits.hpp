@@ -11,7 +11,8 @@
 
 namespace spatter::profiler {
 
-/// How often each region of one buffer is visited. Its size follows the regions, not the visits.
+/// How often one kernel visits each region of one buffer. Its size follows the regions, not the
+/// visits.
 class BufferVisits {
  public:
   /// The distinct sectors of one request, in order: addresses divided by kRegionBytes.
@@ -23,8 +24,10 @@ class BufferVisits {
   void read(Sectors sectors, std::uint64_t block, unsigned warp, AccessGraph& graph);
   void write(Sectors sectors);
 
-  /// Fills in all of `profile` that needs no FAAR, and returns the regions that were read.
-  std::vector<Region> summarise(BufferProfile& profile) const;
+  /// Adds up the visits of some kernels to one buffer. Fills in all of `profile` that needs no
+  /// FAAR, and returns the regions that were read.
+  static std::vector<Region> summarise(std::span<const BufferVisits* const> kernels,
+                                       BufferProfile& profile);
 
  private:
   static constexpr unsigned kChunkSectors = 8;
@@ -40,7 +43,8 @@ class BufferVisits {
 
   Chunk& chunk_of(std::uint64_t sector);
 
-  const ptx::Buffer& buffer_;
+  std::string name_;  // A program may free the buffer before it ends.
+  std::uint64_t address_;
   ptx::Charge charge_;
   ptx::SparseArray<Chunk> chunks_;
   std::uint64_t last_index_ = 0;

@@ -1,6 +1,7 @@
 #include "profiler/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
@@ -10,6 +11,16 @@
 namespace spatter::profiler {
 namespace {
 
+constexpr const char* kIntroduction =
+    R"(Profiles how CUDA kernels access memory by interpreting their PTX, with no GPU.
+
+Examples:
+  spatter_profile run --json app.profile.json -- ./app input     a whole program: see run --help
+  spatter_profile gemm.cu --list
+  spatter_profile gemm.ptx --kernel gemm --grid 2,8 --block 32,8 --arg 0=64 --json gemm.json
+  spatter_profile spmv.cu --launches spmv.json --export-deck deck.json
+)";
+
 constexpr const char* kFooter = R"(Arguments (--list shows a kernel's):
   --arg 0=64           a number
   --arg 3=@idx.npy     a buffer's contents, from a .npy or raw file
@@ -18,14 +29,23 @@ constexpr const char* kFooter = R"(Arguments (--list shows a kernel's):
   --arg table=@t.bin   a __constant__ or __device__ variable
 A pointer needs no argument, nor does a number that decides no address and no branch.
 
-Examples:
-  spatter_profile gemm.cu --list
-  spatter_profile gemm.ptx --kernel gemm --grid 2,8 --block 32,8 --arg 0=64 --json gemm.json
-  spatter_profile bicg.cu --launches bicg.json
-  spatter_profile spmv.cu --launches spmv.json --export-deck deck.json
-
 Exit codes: 0 done; 1 a kernel failed or passed a budget, or a result could not be written;
 2 bad usage or input; 130 interrupted.)";
+
+constexpr const char* kRunIntroduction =
+    R"(Runs a CUDA program with no GPU, and profiles how its kernels access memory.
+
+Examples:
+  nvcc -cudart shared -lineinfo -g app.cu -o app
+  spatter_profile run --json app.profile.json --export-deck app.json -- ./app input
+  spatter_profile run --kernel spmv --launch-skip 2 --launch-count 1 --stop -- ./app input
+)";
+
+constexpr const char* kRunFooter =
+    R"(Launches that are not chosen still run, so that the program gets its results.
+
+Exit codes: 0 done; 1 the program or a kernel failed, or a result could not be written;
+2 bad usage, or a program that cannot be run here; 130 interrupted.)";
 
 // An option whose text `read` takes, with the option's name in front of its errors.
 template <class Read>
@@ -57,7 +77,7 @@ std::vector<CLI::Option*> add_launch_options(CLI::App& app, LaunchRequest& launc
               ->allow_extra_args(false)};
 }
 
-std::vector<CLI::Option*> add_run_options(CLI::App& app, Command& command) {
+std::vector<CLI::Option*> add_profile_options(CLI::App& app, Command& command) {
   using Text = const std::string&;
   Settings& settings = command.settings;
   return {
@@ -68,22 +88,77 @@ std::vector<CLI::Option*> add_run_options(CLI::App& app, Command& command) {
                  [&](Text text) { settings.frequent_visits = parse_integer(text, 2); }),
       add_parsed(app, "--set-aside", "BYTES", "L2 cache that the window may take (30Mi, an A100's)",
                  [&](Text text) { settings.set_aside_bytes = parse_integer(text, kRegionBytes); }),
-      app.add_flag("--assume-zero", settings.assume_zero,
-                   "Take as zeros the values that nobody gave, and say so"),
       add_parsed(app, "--max-steps", "COUNT", "Warp instructions that one block may run (1e8)",
                  [&](Text text) { settings.step_budget = parse_integer(text, 1); }),
-      add_parsed(app, "--max-memory", "BYTES", "Memory for buffers, registers and counts (4Gi)",
+      add_parsed(app, "--max-memory", "BYTES",
+                 "Memory for buffers, registers and counts (" +
+                     std::to_string(settings.memory_budget >> 30) + "Gi)",
                  [&](Text text) { settings.memory_budget = parse_integer(text, 1); })};
+}
+
+// False once --help or --version has been printed.
+bool parse(CLI::App& app, int argc, const char* const* argv) {
+  try {
+    app.parse(argc, argv);
+    return true;
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(printable(error.what()) + " (see --help)");
+  }
+}
+
+std::optional<Command> parse_run(int argc, const char* const* argv) {
+  using Text = const std::string&;
+  Command command;
+  RunRequest& run = command.run;
+  command.settings.memory_budget *= 3;  // The device gets a third.
+  CLI::App app(kRunIntroduction, "spatter_profile run");
+  app.footer(kRunFooter);
+  app.positionals_at_end();
+  app.add_option("program", command.program, "The program and its arguments, after --")
+      ->type_name("WORD")
+      ->required();
+  app.add_option("--kernel", run.kernels,
+                 "Choose kernels by part of the name, or by --list's number")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  add_parsed(app, "--launch-skip", "COUNT", "Pass over the first launches of those kernels (0)",
+             [&](Text text) { run.launch_skip = parse_integer(text, 0); });
+  const CLI::Option* count =
+      add_parsed(app, "--launch-count", "COUNT", "Profile no more launches than this",
+                 [&](Text text) { run.launch_count = parse_integer(text, 1); });
+  app.add_flag("--stop", run.stops, "End the program once --launch-count is reached");
+  app.add_flag("--profiler-calls", run.follows_profiler_calls,
+               "Choose only launches between cudaProfilerStart and Stop");
+  add_profile_options(app, command);
+  // CLI11 would take a program's "[a,b]" for a list, so it sees no more than the program's name.
+  const char* const* words = std::find(argv, argv + argc, std::string_view("--"));
+  const char* const* arguments = words + std::min<std::ptrdiff_t>(2, argv + argc - words);
+  if (!parse(app, static_cast<int>(arguments - argv), argv)) return std::nullopt;
+  command.program.insert(command.program.end(), arguments, argv + argc);
+  if (run.stops && !*count) throw InputError("--stop needs --launch-count");
+  command.input = command.program[0];
+  command.settings.keeps_trace = !command.deck_file.empty();
+  return command;
 }
 
 }  // namespace
 
 std::optional<Command> parse_command_line(int argc, const char* const* argv) {
+  // An executable that is called run can still be listed, or profiled kernel by kernel.
+  const auto has = [&](std::string_view option) {
+    return std::any_of(argv, std::find(argv, argv + argc, std::string_view("--")),
+                       [&](std::string_view word) { return word.starts_with(option); });
+  };
+  if (argc > 1 && argv[1] == std::string_view("run") && !has("--list") && !has("--grid") &&
+      !has("--launches")) {
+    return parse_run(argc - 1, argv + 1);
+  }
   Command command;
   std::vector<std::string> arguments;
-  CLI::App app(
-      "Profiles how CUDA kernels access global memory by interpreting their PTX, with no GPU.",
-      "spatter_profile");
+  CLI::App app(kIntroduction, "spatter_profile");
   app.footer(kFooter);
   app.set_version_flag("--version", "spatter_profile " SPATTER_VERSION);
   app.add_option("input", command.input, "PTX, cuobjdump's text, a .cu file or an executable")
@@ -97,21 +172,16 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
       app.add_flag("--list", command.lists, "Show the kernels and their parameters");
   const CLI::Option* print = app.add_flag("--print-ptx", command.prints_ptx,
                                           "Print the PTX, whose lines the profile refers to");
-  CLI::Option* kernel =
-      app.add_option("--kernel", command.launch.kernel, "Part of the kernel's name")
-          ->type_name("NAME");
+  CLI::Option* kernel = app.add_option("--kernel", command.launch.kernel,
+                                       "Part of the kernel's name, or its number in --list")
+                            ->type_name("NAME");
   auto launch_options = add_launch_options(app, command.launch, arguments);
   CLI::Option* launches = add_file(app, "--launches", "A JSON file of launches that share buffers",
                                    command.launch_file);
-  auto run_options = add_run_options(app, command);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    app.exit(request);
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw InputError(printable(error.what()) + " (see --help)");
-  }
+  auto run_options = add_profile_options(app, command);
+  run_options.push_back(app.add_flag("--assume-zero", command.settings.assume_zero,
+                                     "Take as zeros the values that nobody gave, and say so"));
+  if (!parse(app, argc, argv)) return std::nullopt;
 
   // CLI11's own excludes() would fill the help with them.
   const auto exclude = [](const CLI::Option* option, const std::vector<CLI::Option*>& others) {

@@ -4,11 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "profiler/profile.hpp"
+#include "profiler/run_folder.hpp"
 
 namespace spatter::profiler {
 
+inline constexpr int kInterrupted = 130;
+
 struct Command {
+  std::vector<std::string> program;  ///< With its arguments, if the command is `run`.
+  RunRequest run;
   std::string input;
   std::vector<std::string> nvcc_options;
   bool lists = false;

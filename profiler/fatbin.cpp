@@ -129,15 +129,19 @@ std::map<std::string, int> registers_in(std::string_view cubin) {
   return registers;
 }
 
-std::string embedded_ptx(InputFile& file, std::size_t most_bytes) {
+bool skip_to_fatbin(InputFile& file) {
   constexpr std::size_t kEnough = kHeaderBytes + 4;
-  std::string text;
   for (std::string_view window; (window = file.peek(kEnough)).size() >= kEnough;) {
-    if (!starts_fatbin(window)) {
-      file.skip(std::min(window.find(kSignature, 1), window.size() - kSignature.size() + 1));
-      continue;
-    }
-    const std::string fatbin = take(file, kHeaderBytes + read_at<std::uint64_t>(window, 8));
+    if (starts_fatbin(window)) return true;
+    file.skip(std::min(window.find(kSignature, 1), window.size() - kSignature.size() + 1));
+  }
+  return false;
+}
+
+std::string embedded_ptx(InputFile& file, std::size_t most_bytes) {
+  std::string text;
+  while (skip_to_fatbin(file)) {
+    const std::string fatbin = take(file, kHeaderBytes + read_at<std::uint64_t>(file.peek(), 8));
     for (const FatbinEntry& entry : entries_of(fatbin)) {
       if (entry.kind == FatbinEntry::Kind::kPtx) text.append(entry.unpacked()).append("\n");
       if (text.size() > most_bytes) return text;

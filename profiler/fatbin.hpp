@@ -34,6 +34,9 @@ std::vector<FatbinEntry> entries_of(std::string_view fatbin);
 /// The registers that a thread of each kernel takes, by the kernel's symbol.
 std::map<std::string, int> registers_in(std::string_view cubin);
 
+/// Skips to the next fatbin of a file; false if there is none.
+bool skip_to_fatbin(InputFile& file);
+
 /// The PTX of every fatbin in an executable, library, archive or object file, one module after
 /// another. Stops once it has more than `most_bytes`.
 std::string embedded_ptx(InputFile& file, std::size_t most_bytes);

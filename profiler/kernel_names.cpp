@@ -4,17 +4,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <map>
 #include <memory>
 
 #include "patterns/input_error.hpp"
+#include "patterns/number.hpp"
 #include "patterns/text.hpp"
 
 namespace spatter::profiler {
 namespace {
 
 constexpr std::size_t kMostNamesShown = 10;
+constexpr std::size_t kWidestLabel = 80;
 
 // Back-references (S3_, T0_) let 400 letters stand for terabytes, and the demangler has no limit.
 // Each use of one can add at most another copy of all that came before.
@@ -43,6 +46,32 @@ std::vector<std::size_t> outermost(std::string_view text, char wanted) {
   return places;
 }
 
+std::string without_namespaces(std::string_view name) {
+  std::string result;
+  for (std::size_t scope = 0; (scope = name.find("::")) != name.npos;) {
+    result += name.substr(0, scope);
+    name.remove_prefix(scope + 2);
+    const std::size_t end = result.size();
+    constexpr std::string_view kAnonymous = "(anonymous namespace)";
+    if (result.ends_with(kAnonymous)) result.resize(end - kAnonymous.size());
+    while (!result.empty() && (std::isalnum(result.back() & 0xff) != 0 || result.back() == '_'))
+      result.pop_back();
+    if (result.size() == end) result += "::";
+  }
+  return result.append(name);
+}
+
+std::string with_depth(std::string_view name, int deepest) {
+  std::string result;
+  int depth = 0;
+  for (const char c : name) {
+    depth -= c == '>';
+    if (depth <= deepest) result += c;
+    if (c == '<' && depth++ == deepest) result += "...";
+  }
+  return result;
+}
+
 bool is_newer(std::string_view target, std::string_view other) {
   const auto digits = [](std::string_view name) { return name.find_last_of("0123456789"); };
   return std::pair(digits(target), target) > std::pair(digits(other), other);
@@ -51,7 +80,7 @@ bool is_newer(std::string_view target, std::string_view other) {
 std::string list_of(const std::vector<Kernel>& kernels) {
   std::string list;
   for (std::size_t i = 0; i < std::min(kernels.size(), kMostNamesShown); ++i) {
-    list.append("\n  ").append(printable(demangled(kernels[i].function->name)));
+    list.append("\n  ").append(printable(abridged(demangled(kernels[i].function->name))));
   }
   if (kernels.size() > kMostNamesShown) list += "\n  ... (--list shows all)";
   return list;
@@ -81,6 +110,31 @@ std::string short_name(std::string_view symbol) {
     name.resize(opening[0]);
   }
   return name.starts_with("void ") ? name.substr(5) : name;
+}
+
+std::string abridged(std::string_view name) {
+  if (name.size() <= kWidestLabel) return std::string(name);
+  std::string result = without_namespaces(name);
+  for (int depth = 3; depth > 0 && result.size() > kWidestLabel; --depth)
+    result = with_depth(result, depth);
+  // The last template arguments go first.
+  const std::size_t comma = result.rfind(", ", kWidestLabel - 6);
+  if (result.size() > kWidestLabel && result.ends_with('>') && comma != result.npos)
+    result.replace(comma, result.size(), ", ...>");
+  if (result.size() > kWidestLabel) result.replace(kWidestLabel - 3, result.size(), "...");
+  return result;
+}
+
+std::string label_of(std::string_view symbol) { return abridged(short_name(symbol)); }
+
+bool is_kernel_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+}
+
+bool name_holds(std::string_view symbol, std::string_view part) {
+  if (part.starts_with("_Z")) return symbol.find(part) != symbol.npos;
+  return demangled(symbol).find(part) != std::string::npos ||
+         label_of(symbol).find(part) != std::string::npos;
 }
 
 std::vector<std::string> parameter_types(const ptx::Function& kernel) {
@@ -117,15 +171,16 @@ std::vector<Kernel> kernels_of(const std::vector<ptx::Module>& modules) {
 }
 
 Kernel find_kernel(const std::vector<Kernel>& kernels, std::string_view name) {
+  if (is_kernel_number(name) && name.size() < 10) {
+    const std::int64_t number = parse_integer(name);
+    if (number >= 1 && number <= std::ssize(kernels)) return kernels[number - 1];
+  }
   std::vector<Kernel> exact;
   std::vector<Kernel> partial;
   for (const Kernel& kernel : kernels) {
     const std::string_view symbol = kernel.function->name;
     if (symbol == name || short_name(symbol) == name) exact.push_back(kernel);
-    if ((name.starts_with("_Z") ? std::string(symbol) : demangled(symbol)).find(name) !=
-        std::string::npos) {
-      partial.push_back(kernel);
-    }
+    if (name_holds(symbol, name)) partial.push_back(kernel);
   }
   const std::vector<Kernel>& found = exact.empty() ? partial : exact;
   if (found.size() == 1) return found[0];

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 #include <iostream>
 
@@ -11,7 +10,10 @@
 #include "profiler/application.hpp"
 #include "profiler/command_line.hpp"
 #include "profiler/launch_file.hpp"
+#include "profiler/listing.hpp"
 #include "profiler/profile_json.hpp"
+#include "profiler/program_run.hpp"
+#include "profiler/progress.hpp"
 #include "profiler/ptx/parser.hpp"
 #include "profiler/report.hpp"
 #include "profiler/source.hpp"
@@ -21,22 +23,19 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
-constexpr int kInterrupted = 130;
 
-// Short runs say nothing, and long ones ever less, so that a log stays short.
 Application::Progress progress_printer(std::size_t launches) {
-  using Clock = std::chrono::steady_clock;
-  return [launches, start = Clock::now(), due = 2.0](std::size_t launch, double share) mutable {
-    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
-    if (seconds < due) return;
-    due = seconds + std::max(2.0, seconds / 4);
+  return [launches, clock = ProgressClock()](std::size_t launch, double share) mutable {
+    const auto seconds = clock.due();
+    if (!seconds) return;
     fmt::print(stderr, "spatter_profile: launch {} of {}: {:.1f}% of its blocks after {:.0f} s\n",
-               launch + 1, launches, 100 * share, seconds);
+               launch + 1, launches, 100 * share, *seconds);
   };
 }
 
 void check_outputs(const Command& command) {
   std::vector<std::string> taken = {command.input, command.launch_file};
+  taken.insert(taken.end(), command.program.begin(), command.program.end());
   for (const std::string& output :
        {command.json_file == "-" ? "" : command.json_file, command.deck_file}) {
     if (output.empty()) continue;
@@ -59,11 +58,10 @@ void check_outputs(const Command& command) {
   }
 }
 
-void run(const Command& command) {
+void profile_launches(const Command& command) {
   const std::vector<LaunchRequest> launches = command.launch_file.empty()
                                                   ? std::vector{command.launch}
                                                   : read_launch_file(command.launch_file);
-  check_outputs(command);
   Source source = read_source(command.input, command.nvcc_options);
   if (command.prints_ptx && source.ptx.size() <= ptx::kLargestText) {
     std::cout << source.ptx;
@@ -98,6 +96,13 @@ void run(const Command& command) {
     fmt::print(stderr, "spatter_profile: warning: {}\n", caution);
 }
 
+int run(const Command& command) {
+  check_outputs(command);
+  if (!command.program.empty()) return profile_program(command);
+  profile_launches(command);
+  return 0;
+}
+
 int fail(int code, const char* message) {
   std::cerr << "spatter_profile: " << message << '\n';
   return code;
@@ -110,8 +115,9 @@ int main(int argc, char** argv) {
   using namespace spatter::profiler;
   std::signal(SIGINT, [](int) { _exit(kInterrupted); });
   try {
-    if (const auto command = parse_command_line(argc, argv)) run(*command);
-    return std::cout.flush() ? 0 : fail(kFailed, "standard output cannot be written");
+    const auto command = parse_command_line(argc, argv);
+    const int code = command ? run(*command) : 0;
+    return std::cout.flush() ? code : fail(kFailed, "standard output cannot be written");
   } catch (const spatter::InputError& error) {
     return fail(kBadInput, error.what());
   } catch (const std::bad_alloc&) {

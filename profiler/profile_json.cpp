@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "profiler/kernel_names.hpp"
+
 namespace spatter::profiler {
 namespace {
 
@@ -26,13 +28,70 @@ void add_score(Json& json, const Score& score) {
   json["class"] = or_null(score.class_name());
 }
 
+Json json_of(const SourcePlace& place) {
+  if (place.line == 0) return nullptr;
+  return {{"file", place.file}, {"line", place.line}};
+}
+
 Json json_of(const Place& place) {
-  Json json = {{"kernel", place.kernel},
-               {"instruction", place.instruction},
-               {"ptx_line", place.ptx_line},
-               {"source", nullptr}};
-  if (place.source_line != 0)
-    json["source"] = {{"file", place.source_file}, {"line", place.source_line}};
+  return {{"kernel", place.kernel},
+          {"instruction", place.instruction},
+          {"ptx_line", place.ptx_line},
+          {"source", json_of(place.source)},
+          {"library", json_of(place.library)}};
+}
+
+// Under the names of NVIDIA's Nsight Compute.
+Json json_of(const Metrics& metrics) {
+  const auto& [global, shared] = metrics;
+  const std::pair<const char*, std::uint64_t> values[] = {
+      {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", global.loads.requests},
+      {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", global.loads.actual},
+      {"l1tex__t_requests_pipe_lsu_mem_global_op_st.sum", global.stores.requests},
+      {"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum", global.stores.actual},
+      {"memory_l2_theoretical_sectors_global", global.all.actual},
+      {"memory_l2_theoretical_sectors_global_ideal", global.all.ideal},
+      {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", shared.loads.actual},
+      {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum", shared.stores.actual},
+      {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum", shared.loads.excess()},
+      {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum", shared.stores.excess()},
+      {"memory_l1_wavefronts_shared", shared.all.actual},
+      {"memory_l1_wavefronts_shared_ideal", shared.all.ideal}};
+  Json json;
+  for (const auto& [name, value] : values) json[name] = value;
+  return json;
+}
+
+void add_sectors(Json& json, const Cost& sectors) {
+  json["requests"] = sectors.requests;
+  json["sectors"] = sectors.actual;
+  json["ideal_sectors"] = sectors.ideal;
+}
+
+void add_wavefronts(Json& json, const Cost& wavefronts) {
+  json["wavefronts"] = wavefronts.actual;
+  json["ideal_wavefronts"] = wavefronts.ideal;
+  json["bank_conflicts"] = wavefronts.excess();
+}
+
+Json json_of(const KernelProfile& kernel) {
+  Json json = {{"kernel", short_name(kernel.symbol)},
+               {"label", label_of(kernel.symbol)},
+               {"symbol", kernel.symbol},
+               {"launched_at", json_of(kernel.launched_at)},
+               {"launches", kernel.launches}};
+  add_score(json, kernel.score);
+  add_sectors(json, kernel.metrics.global.all);
+  add_wavefronts(json, kernel.metrics.shared.all);
+  json["metrics"] = json_of(kernel.metrics);
+  json["paddings"] = Json::array();
+  for (const auto& [array, padding] : kernel.paddings) {
+    json["paddings"].push_back({{"array", array},
+                                {"row_bytes", padding.row_bytes},
+                                {"pad_bytes", padding.pad_bytes},
+                                {"wavefronts", padding.wavefronts},
+                                {"padded_wavefronts", padding.padded_wavefronts}});
+  }
   return json;
 }
 
@@ -47,7 +106,8 @@ Json json_of(const LaunchProfile& launch) {
           {"shared", launch.shared_bytes},
           {"args", arguments},
           {"warp_instructions", launch.work.warp_instructions},
-          {"thread_instructions", launch.work.thread_instructions}};
+          {"thread_instructions", launch.work.thread_instructions},
+          {"metrics", json_of(launch.metrics)}};
 }
 
 Json json_of(const BufferProfile& buffer) {
@@ -88,17 +148,33 @@ Json window_of(const Profile& profile) {
 
 Json accesses_of(const Profile& profile) {
   Json list = Json::array();
-  for (const AccessProfile& access : profile.accesses) {
-    Json json = json_of(access.place);
-    json["kind"] = name_of(access.access);
-    for (const std::size_t buffer : access.buffers)
-      json["buffers"].push_back(profile.buffers[buffer].name);
-    json["requests"] = access.requests;
-    json["sectors"] = access.sectors;
-    json["ideal_sectors"] = access.ideal_sectors;
-    json["sectors_per_request"] =
-        static_cast<double>(access.sectors) / static_cast<double>(access.requests);
-    list.push_back(std::move(json));
+  for (const KernelProfile& kernel : profile.kernels) {
+    for (const AccessProfile& access : kernel.accesses) {
+      Json json = json_of(access.place);
+      json["kind"] = name_of(access.access);
+      for (const std::size_t buffer : access.buffers)
+        json["buffers"].push_back(profile.buffers[buffer].name);
+      add_sectors(json, access.sectors);
+      json["sectors_per_request"] =
+          static_cast<double>(access.sectors.actual) / static_cast<double>(access.sectors.requests);
+      json["uncoalesced"] = access.is_uncoalesced;
+      list.push_back(std::move(json));
+    }
+  }
+  return list;
+}
+
+Json shared_accesses_of(const Profile& profile) {
+  Json list = Json::array();
+  for (const KernelProfile& kernel : profile.kernels) {
+    for (const SharedAccessProfile& access : kernel.shared_accesses) {
+      Json json = json_of(access.place);
+      json["kind"] = name_of(access.access);
+      json["array"] = access.array;
+      json["requests"] = access.wavefronts.requests;
+      add_wavefronts(json, access.wavefronts);
+      list.push_back(std::move(json));
+    }
   }
   return list;
 }
@@ -122,6 +198,7 @@ void write_json(std::ostream& out, const Profile& profile, std::string_view inpu
                {"format_version", kFormatVersion},
                {"program_version", version},
                {"input", input}};
+  json["complete"] = profile.is_complete;
   add_score(json, profile.score);
   json["faar_bytes"] = profile.faar_bytes;
   json["visits"] = profile.visits;
@@ -132,9 +209,12 @@ void write_json(std::ostream& out, const Profile& profile, std::string_view inpu
                       {"frequent_visits", profile.settings.frequent_visits},
                       {"set_aside_bytes", profile.settings.set_aside_bytes},
                       {"assume_zero", profile.settings.assume_zero}};
+  json["metrics"] = json_of(profile.metrics);
+  json["kernels"] = json_of(profile.kernels);
   json["launches"] = json_of(profile.launches);
   json["buffers"] = json_of(profile.buffers);
   json["accesses"] = accesses_of(profile);
+  json["shared_accesses"] = shared_accesses_of(profile);
   json["graph"] = graph_of(profile);
   out << json.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
 }

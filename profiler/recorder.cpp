@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "patterns/text.hpp"
-#include "profiler/kernel_names.hpp"
+#include "profiler/places.hpp"
 #include "profiler/ptx/warp.hpp"
 
 namespace spatter::profiler {
@@ -49,33 +49,38 @@ struct Footprint {
 
 }  // namespace
 
-Place place_of(const ptx::Program& program, const ptx::Instruction& instruction) {
-  const ptx::Statement& statement = *instruction.statement;
-  Place place{short_name(program.kernel->name), statement.spelling(), statement.line, {}, 0};
-  const auto file = program.module->source_files.find(statement.source.file);
-  if (file != program.module->source_files.end() && statement.source.line != 0) {
-    place.source_file = file->second;
-    place.source_line = statement.source.line;
+void Recorder::begin(const ptx::Program& program, const SourcePlace& launched_at) {
+  if (kernel_ != nullptr) kernel_->totals.metrics += launch_;
+  launch_ = {};
+  const auto known = std::find_if(kernels_.begin(), kernels_.end(), [&](const KernelSites& kernel) {
+    return kernel.program == &program;
+  });
+  if (known != kernels_.end()) {
+    kernel_ = &*known;
+  } else {
+    kernel_ = &kernels_.emplace_back(KernelSites{
+        &program, std::vector<Site>(program.code.size()), {}, SharedRecorder(program), {}});
+    kernel_->totals.symbol = program.kernel->name;
+    kernel_->totals.launched_at = launched_at;
   }
-  return place;
+  ++kernel_->totals.launches;
 }
 
-void Recorder::begin(const ptx::Program& program) {
-  for (KernelSites& kernel : kernels_) {
-    kernel_ = &kernel;
-    if (kernel.program == &program) return;
+BufferVisits& Recorder::visits_of(Site& site, std::size_t buffer) {
+  if (site.latest_visits != nullptr && site.latest_buffer == buffer) return *site.latest_visits;
+  const auto visits =
+      kernel_->visits
+          .try_emplace(buffer, *memory_.find(ptx::buffer_address(buffer)), memory_.budget())
+          .first;
+  // A program may allocate anew for each of many launches, so the newest are looked at first.
+  if (buffer > site.highest_buffer ||
+      std::find(site.buffers.rbegin(), site.buffers.rend(), buffer) == site.buffers.rend()) {
+    site.buffers.push_back(buffer);
+    site.highest_buffer = std::max(site.highest_buffer, buffer);
   }
-  kernels_.push_back({&program, std::vector<Site>(program.code.size())});
-  kernel_ = &kernels_.back();
-}
-
-BufferVisits& Recorder::visits_at(std::uint64_t address) {
-  const std::size_t number = ptx::buffer_number(address);
-  if (number >= buffers_.size()) buffers_.resize(number + 1);
-  if (!buffers_[number]) {
-    buffers_[number] = std::make_unique<BufferVisits>(*memory_.find(address), memory_.budget());
-  }
-  return *buffers_[number];
+  site.latest_buffer = buffer;
+  site.latest_visits = &visits->second;
+  return visits->second;
 }
 
 void Recorder::on_request(const ptx::Request& request) {
@@ -85,9 +90,12 @@ void Recorder::on_request(const ptx::Request& request) {
   Site& site = kernel_->sites[&request.instruction - kernel_->program->code.data()];
   site.access = request.access;
   site.element_bytes = request.element_bytes;
-  ++site.requests;
-  site.sectors += count;
-  site.ideal_sectors += (footprint.addresses * request.bytes + kRegionBytes - 1) / kRegionBytes;
+  const Cost cost{1, count,
+                  (footprint.addresses * request.bytes + kRegionBytes - 1) / kRegionBytes};
+  site.sectors += cost;
+  launch_.global.add(request, cost);
+  // A request that is only out of step with the sectors takes one more than the ideal.
+  if (cost.excess() >= std::max<std::uint64_t>(cost.ideal, 2)) site.uncoalesced_sectors += count;
 
   const auto buffer_of = [&](std::size_t i) {
     return ptx::buffer_number(sectors[i] * kRegionBytes);
@@ -95,10 +103,7 @@ void Recorder::on_request(const ptx::Request& request) {
   for (std::size_t begin = 0, end = 0; begin < count; begin = end) {
     const std::size_t buffer = buffer_of(begin);
     while (end < count && buffer_of(end) == buffer) ++end;
-    if (std::find(site.buffers.begin(), site.buffers.end(), buffer) == site.buffers.end()) {
-      site.buffers.push_back(buffer);
-    }
-    BufferVisits& visits = visits_at(sectors[begin] * kRegionBytes);
+    BufferVisits& visits = visits_of(site, buffer);
     const BufferVisits::Sectors part(sectors.data() + begin, end - begin);
     if (request.access == ptx::Access::kLoad) {
       visits.read(part, block_, request.warp, graph_);
@@ -106,6 +111,10 @@ void Recorder::on_request(const ptx::Request& request) {
       visits.write(part);
     }
   }
+}
+
+void Recorder::on_shared_request(const ptx::Request& request) {
+  launch_.shared.add(request, kernel_->shared.add(request));
 }
 
 unsigned Recorder::narrowest_read(const ptx::Buffer& buffer) const {
@@ -121,36 +130,48 @@ unsigned Recorder::narrowest_read(const ptx::Buffer& buffer) const {
   return narrowest;
 }
 
-void Recorder::summarise_accesses(Profile& profile, const std::vector<std::size_t>& places) const {
-  for (const KernelSites& kernel : kernels_) {
-    // The code is not in the order of the text.
-    std::vector<std::pair<const char*, std::size_t>> used;
-    for (std::size_t i = 0; i < kernel.sites.size(); ++i) {
-      if (kernel.sites[i].requests > 0)
-        used.emplace_back(kernel.program->code[i].statement->name.data(), i);
-    }
-    std::sort(used.begin(), used.end());
-    for (const auto& [text, i] : used) {
-      const Site& site = kernel.sites[i];
-      AccessProfile access{place_of(*kernel.program, kernel.program->code[i]),
-                           site.access,
-                           {},
-                           site.requests,
-                           site.sectors,
-                           site.ideal_sectors};
-      for (const std::size_t buffer : site.buffers) access.buffers.push_back(places[buffer]);
-      profile.accesses.push_back(std::move(access));
-    }
+KernelProfile Recorder::summarise(const KernelSites& kernel,
+                                  const std::map<std::size_t, std::size_t>& places,
+                                  const Settings& settings) const {
+  KernelProfile profile = kernel.totals;
+  if (&kernel == kernel_) profile.metrics += launch_;
+  for (const auto& [number, visits] : kernel.visits) {
+    BufferProfile buffer;
+    const std::vector<Region> regions = BufferVisits::summarise(std::array{&visits}, buffer);
+    profile.score.faar_regions += frequent_range(regions, settings.frequent_visits).size();
+    profile.score.total_regions += regions.size();
   }
+  // The code is not in the order of the text.
+  std::vector<std::pair<const char*, std::size_t>> used;
+  for (std::size_t i = 0; i < kernel.sites.size(); ++i) {
+    if (kernel.sites[i].sectors.requests > 0)
+      used.emplace_back(kernel.program->code[i].statement->name.data(), i);
+  }
+  std::sort(used.begin(), used.end());
+  for (const auto& [text, i] : used) {
+    const Site& site = kernel.sites[i];
+    AccessProfile access{place_of(*kernel.program, kernel.program->code[i], profile.launched_at),
+                         site.access,
+                         {},
+                         site.sectors,
+                         2 * site.uncoalesced_sectors >= site.sectors.actual};
+    for (const std::size_t buffer : site.buffers) access.buffers.push_back(places.at(buffer));
+    profile.accesses.push_back(std::move(access));
+  }
+  kernel.shared.summarise(profile);
+  return profile;
 }
 
 void Recorder::summarise(Profile& profile) const {
-  std::vector<std::size_t> places(buffers_.size());
-  for (std::size_t number = 0; number < buffers_.size(); ++number) {
-    if (!buffers_[number]) continue;
+  std::map<std::size_t, std::vector<const BufferVisits*>> buffers;
+  for (const KernelSites& kernel : kernels_) {
+    for (const auto& [number, visits] : kernel.visits) buffers[number].push_back(&visits);
+  }
+  std::map<std::size_t, std::size_t> places;
+  for (const auto& [number, visits] : buffers) {
     places[number] = profile.buffers.size();
     BufferProfile& buffer = profile.buffers.emplace_back();
-    const std::vector<Region> regions = buffers_[number]->summarise(buffer);
+    const std::vector<Region> regions = BufferVisits::summarise(visits, buffer);
     const Regions faar = frequent_range(regions, profile.settings.frequent_visits);
     buffer.score.faar_regions = faar.size();
     buffer.faar = bytes_of(faar);
@@ -170,11 +191,14 @@ void Recorder::summarise(Profile& profile) const {
           in_quotes(buffer.name)));
     }
   }
-  summarise_accesses(profile, places);
+  for (const KernelSites& kernel : kernels_) {
+    profile.kernels.push_back(summarise(kernel, places, profile.settings));
+    profile.metrics += profile.kernels.back().metrics;
+  }
   for (const auto& [order, address] : graph_.points()) {
-    const ptx::Buffer& buffer = *memory_.find(address);
+    const std::size_t number = ptx::buffer_number(address);
     profile.graph.push_back(
-        {order, places[buffer.number()], static_cast<std::int64_t>(address - buffer.address())});
+        {order, places[number], static_cast<std::int64_t>(address - ptx::buffer_address(number))});
   }
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <deque>
+#include <map>
 #include <vector>
 
 #include "profiler/access_graph.hpp"
 #include "profiler/buffer_visits.hpp"
 #include "profiler/profile.hpp"
 #include "profiler/ptx/memory.hpp"
+#include "profiler/shared_recorder.hpp"
 
 namespace spatter::profiler {
-
-Place place_of(const ptx::Program& program, const ptx::Instruction& instruction);
 
 /// Turns the requests of any number of launches into an access profile.
 class Recorder : public ptx::Observer {
@@ -19,11 +19,15 @@ class Recorder : public ptx::Observer {
   explicit Recorder(ptx::Memory& memory) : memory_(memory) {}
 
   /// Before each launch. `program` must outlive the recorder.
-  void begin(const ptx::Program& program);
+  void begin(const ptx::Program& program, const SourcePlace& launched_at = {});
   void on_block() override { ++block_; }
   void on_request(const ptx::Request& request) override;
+  void on_shared_request(const ptx::Request& request) override;
 
-  /// Fills in the scores, buffers, window, accesses and graph, by `profile.settings`.
+  /// Of the latest launch.
+  const Metrics& metrics() const { return launch_; }
+
+  /// Fills in the scores, buffers, window, kernels and graph, by `profile.settings`.
   void summarise(Profile& profile) const;
 
   /// The narrowest element that was read from `buffer`, or 0 if none was.
@@ -33,24 +37,31 @@ class Recorder : public ptx::Observer {
   struct Site {
     ptx::Access access = ptx::Access::kLoad;
     unsigned element_bytes = 0;
-    std::uint64_t requests = 0;
-    std::uint64_t sectors = 0;
-    std::uint64_t ideal_sectors = 0;
-    std::vector<std::size_t> buffers;
+    Cost sectors;
+    std::uint64_t uncoalesced_sectors = 0;
+    std::vector<std::size_t> buffers;  // In the order of first use.
+    std::size_t highest_buffer = 0;
+    std::size_t latest_buffer = 0;
+    BufferVisits* latest_visits = nullptr;
   };
   struct KernelSites {
     const ptx::Program* program;
-    std::vector<Site> sites;  // One for each instruction.
+    std::vector<Site> sites;                     // One for each instruction.
+    std::map<std::size_t, BufferVisits> visits;  // By Buffer::number.
+    SharedRecorder shared;
+    KernelProfile totals;  // Its metrics lack the latest launch's.
   };
 
-  BufferVisits& visits_at(std::uint64_t address);
-  void summarise_accesses(Profile& profile, const std::vector<std::size_t>& places) const;
+  BufferVisits& visits_of(Site& site, std::size_t buffer);
+  KernelProfile summarise(const KernelSites& kernel,
+                          const std::map<std::size_t, std::size_t>& places,
+                          const Settings& settings) const;
 
   ptx::Memory& memory_;
-  std::vector<KernelSites> kernels_;
+  std::deque<KernelSites> kernels_;
   KernelSites* kernel_ = nullptr;
+  Metrics launch_;
   std::uint64_t block_ = 0;
-  std::vector<std::unique_ptr<BufferVisits>> buffers_;  // By Buffer::number; null if untouched.
   AccessGraph graph_;
 };
 

@@ -14,7 +14,4 @@ std::string report_of(const Profile& profile);
 /// A line for each thing that makes the profile doubtful.
 std::vector<std::string> cautions_of(const Profile& profile);
 
-/// The kernels whose names hold `part`, each with the arguments that it takes.
-std::string listing_of(const std::vector<ptx::Module>& modules, std::string_view part);
-
 }  // namespace spatter::profiler

@@ -15,9 +15,7 @@
 #include "patterns/number.hpp"
 
 namespace spatter::profiler {
-namespace {
 
-// Returns an error number, or 0.
 int spawn(std::vector<std::string>& command, int output, pid_t& child) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
@@ -30,8 +28,6 @@ int spawn(std::vector<std::string>& command, int output, pid_t& child) {
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }
-
-}  // namespace
 
 std::string run_tool(std::vector<std::string> command, std::size_t most_bytes) {
   std::array<int, 2> pipe_ends{};

@@ -21,12 +21,14 @@ void Trace::add(const ptx::Request& request) {
   }
   charge_.add(2 * sizeof(std::int64_t) * elements);  // Here, and again while it is written.
   List* list = nullptr;
+  const ptx::Buffer* previous = nullptr;
   ptx::for_each_lane(request.lanes, [&](unsigned lane) {
     const std::uint64_t address = request.addresses[lane];
     const ptx::Buffer* buffer = memory_.find(address);
-    if (list == nullptr || list->buffer != buffer) {
+    if (buffer != previous) {
       list = &lists_[{buffer->number(), request.access}];
-      list->buffer = buffer;
+      previous = buffer;
+      if (list->offsets.empty()) list->buffer = buffer->name();
       list->element_bytes = std::min(list->element_bytes, request.element_bytes);
     }
     for (unsigned at = 0; at < request.bytes; at += request.element_bytes) {
@@ -45,9 +47,8 @@ void Trace::write_deck(std::ostream& out) const {
     pattern.length = std::ssize(indices);
     (access == ptx::Access::kLoad ? pattern.gather : pattern.scatter) =
         Side{IndexList(std::move(indices))};
-    writer.add(
-        fmt::format("{} {}s of {} bytes", list.buffer->name(), name_of(access), list.element_bytes),
-        pattern, access == ptx::Access::kAtomic);
+    writer.add(fmt::format("{} {}s of {} bytes", list.buffer, name_of(access), list.element_bytes),
+               pattern, access == ptx::Access::kAtomic);
   }
   writer.finish();
 }

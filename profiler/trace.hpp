@@ -25,7 +25,7 @@ class Trace {
 
  private:
   struct List {
-    const ptx::Buffer* buffer = nullptr;
+    std::string buffer;
     unsigned element_bytes = 8;
     std::vector<std::int64_t> offsets;
   };

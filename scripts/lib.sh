@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 run_packages=(g++ make cmake pkg-config libbenchmark-dev libcli11-dev libfmt-dev libhwloc-dev
   libhwy-dev libutfcpp-dev nlohmann-json3-dev zlib1g-dev ocl-icd-opencl-dev opencl-clhpp-headers
-  pocl-opencl-icd python3-matplotlib python3-scipy libbenchmark-tools liblz4-dev libzstd-dev
+  pocl-opencl-icd python3-matplotlib python3-scipy libbenchmark-tools liblz4-dev libzstd-dev libdw-dev
   libarchive-dev)
 trace_packages=(libdw-dev)
 # shellcheck disable=SC2034

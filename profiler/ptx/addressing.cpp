@@ -81,10 +81,12 @@ void Accessor::find_extent(unsigned lane, std::uint64_t size) {
   extent_ = {};
   lane_stride_ = 0;
   global_ &= ~from_here;
+  shared_ &= ~from_here;
   if (Buffer* buffer = block.memory.find(address)) {
     if (!buffer->is_constant) global_ |= from_here;
     if (!buffer->is_constant || !writing) extent_ = buffer->extent(address, writing);
   } else if (lies_in(Space::kShared)) {
+    shared_ |= from_here;
     extent_ = whole(block.shared, kSharedBase, block.shared.bytes.size());
   } else if (lies_in(Space::kLocal)) {
     lane_stride_ = block.program.local_bytes;

@@ -83,11 +83,14 @@ class Accessor {
   /// Whether a whole warp's `size` bytes lie `step` apart from at(0), which has them all.
   bool is_run(Mask lanes, std::uint64_t size, std::uint64_t step);
 
-  /// Tells the observer of the lanes that went to global memory. They were asked for in order.
+  /// Tells the observer of the lanes that went to global or shared memory. They were asked for in
+  /// order.
   void report(Mask lanes, unsigned bytes, unsigned element_bytes) const {
-    if ((global_ & lanes) == 0) return;
-    warp_.block.observer.on_request(
-        {in_, access_, warp_.number, global_ & lanes, addresses_, bytes, element_bytes});
+    const auto request = [&](Mask some) {
+      return Request{in_, access_, warp_.number, some, addresses_, bytes, element_bytes};
+    };
+    if ((global_ & lanes) != 0) warp_.block.observer.on_request(request(global_ & lanes));
+    if ((shared_ & lanes) != 0) warp_.block.observer.on_shared_request(request(shared_ & lanes));
   }
 
  private:
@@ -103,6 +106,7 @@ class Accessor {
   Extent extent_;
   std::uint64_t lane_stride_ = 0;  // Each lane has its own local memory at the same addresses.
   Mask global_ = 0;
+  Mask shared_ = 0;
 };
 
 }  // namespace spatter::ptx

@@ -19,16 +19,18 @@ constexpr std::size_t kMostInstructions = 4 << 20;
 constexpr int kDeepestCalls = 128;
 
 constexpr bool (*kFamilies[])(Decoder&) = {
-    decode_move,       decode_memory, decode_real_arithmetic, decode_integer, decode_comparison,
-    decode_conversion, decode_atomic, decode_collective,      decode_barrier};
+    decode_move,       decode_async,      decode_memory, decode_real_arithmetic, decode_integer,
+    decode_comparison, decode_conversion, decode_atomic, decode_collective,      decode_barrier};
 
 void trap(const Instruction& in, Warp& warp, Mask lanes) {
   std::string cause = "the kernel stops itself";
   for (const Operand& operand : in.statement->operands) {
     if (in.statement->name != "call" || operand.kind != Operand::Kind::kName) continue;
-    cause = operand.name == "__assertfail"
-                ? "an assertion of the kernel failed"
-                : fmt::format("the PTX has no code for {}", in_quotes(operand.name));
+    if (operand.name == "__assertfail") {
+      warp.fault(in, std::countr_zero(lanes), Fault::Kind::kAssertion,
+                 "an assertion of the kernel failed");
+    }
+    cause = fmt::format("the PTX has no code for {}", in_quotes(operand.name));
   }
   warp.fault(in, std::countr_zero(lanes), Fault::Kind::kTrap, cause);
 }
@@ -170,7 +172,8 @@ class Compiler {
     if (callee == program_.module->functions.end()) {
       // Assertions and the like are seldom reached, so they are no reason to refuse a kernel.
       in.kind = Kind::kEffect;
-      in.run = name == "vprintf" ? do_nothing : trap;
+      in.run = trap;
+      if (name == "vprintf") decode_print(decoder);
       decoder.finish();
       return;
     }

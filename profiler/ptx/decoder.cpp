@@ -146,7 +146,8 @@ Slot Decoder::target(const Operand& operand) {
 
 void Decoder::take_operands(std::size_t count, Type source_type) {
   expect_operands(count + 1, count + 1);
-  const bool may_pair = opcode() == "setp" || opcode() == "shfl" || opcode() == "match";
+  const bool may_pair =
+      opcode() == "setp" || opcode() == "shfl" || opcode() == "match" || opcode() == "elect";
   if (may_pair && operand(0).kind == Operand::Kind::kPair) {
     for (const Operand& item : operand(0).items) instruction.add_target(target(item));
   } else {

@@ -83,10 +83,14 @@ bool decode_real_arithmetic(Decoder& decoder);
 bool decode_comparison(Decoder& decoder);
 bool decode_conversion(Decoder& decoder);
 bool decode_move(Decoder& decoder);
+bool decode_async(Decoder& decoder);
 bool decode_memory(Decoder& decoder);
 bool decode_atomic(Decoder& decoder);
 bool decode_collective(Decoder& decoder);
 bool decode_barrier(Decoder& decoder);
+
+/// A call of vprintf.
+void decode_print(Decoder& decoder);
 
 // Steps that other instructions are made of; `step` comes from Decoder::step().
 Instruction add_step(Instruction step, Slot target, Slot a, Slot b);

@@ -5,6 +5,8 @@
 
 namespace spatter::ptx {
 
+struct Instruction;
+
 /// A kernel did what a GPU would stop it for, or ran past a budget.
 class Fault : public std::runtime_error {
  public:
@@ -13,13 +15,17 @@ class Fault : public std::runtime_error {
     kSharedAddress,
     kMisalignedAddress,
     kTrap,
+    kAssertion,
     kDeadlock,
     kStepBudget,
     kMemoryBudget
   };
 
-  Fault(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  Fault(Kind kind, const std::string& message, const Instruction* at = nullptr)
+      : std::runtime_error(message), instruction(at), kind_(kind) {}
   Kind kind() const { return kind_; }
+
+  const Instruction* instruction;  ///< Null if none is to blame.
 
  private:
   Kind kind_;

@@ -62,11 +62,8 @@ Buffer& Memory::add(const std::string& name, std::vector<std::uint8_t> contents)
   return buffer;
 }
 
-Buffer& Memory::map(const std::string& name, std::span<std::uint8_t> host) {
-  Buffer& buffer = add(name);
-  buffer.lend(host);
-  mapped_[reinterpret_cast<std::uintptr_t>(host.data())] = &buffer;
-  return buffer;
+void Memory::map(Buffer& buffer) {
+  mapped_[reinterpret_cast<std::uintptr_t>(buffer.contents().data())] = &buffer;
 }
 
 void Memory::remove(Buffer& buffer) {

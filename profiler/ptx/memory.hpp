@@ -28,6 +28,10 @@ constexpr std::uint64_t buffer_number(std::uint64_t address) {
   return (address >> kZoneBits) - kFirstBufferZone;
 }
 
+constexpr std::uint64_t buffer_address(std::uint64_t number) {
+  return (2 * (kFirstBufferZone + number) + 1) << (kZoneBits - 1);
+}
+
 /// Bytes, and the origin of each.
 struct Segment {
   std::vector<std::uint8_t> bytes;
@@ -62,9 +66,7 @@ class Buffer {
 
   std::size_t number() const { return number_; }
   const std::string& name() const { return name_; }
-  std::uint64_t address() const {
-    return (2 * (kFirstBufferZone + number_) + 1) << (kZoneBits - 1);
-  }
+  std::uint64_t address() const { return buffer_address(number_); }
   std::optional<std::uint64_t> size() const { return size_; }
   bool has_contents() const { return has_contents_; }
   /// What was given, as kernels have changed it.
@@ -100,8 +102,8 @@ class Memory {
 
   Buffer& add(const std::string& name, std::optional<std::uint64_t> size = std::nullopt);
   Buffer& add(const std::string& name, std::vector<std::uint8_t> contents);
-  /// A buffer of the host's own memory, which kernels also reach by the host's addresses.
-  Buffer& map(const std::string& name, std::span<std::uint8_t> host);
+  /// Lets kernels also reach the buffer by the addresses that its contents have on the host.
+  void map(Buffer& buffer);
   /// Its addresses are never used again.
   void remove(Buffer& buffer);
 

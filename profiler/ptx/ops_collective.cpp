@@ -75,6 +75,14 @@ void reduce_lanes(const Instruction& in, Warp& warp, Mask lanes) {
   });
 }
 
+void elect(const Instruction& in, Warp& warp, Mask lanes) {
+  combine_lanes(in, warp, lanes, [&](const Register&, Mask members, unsigned lane) {
+    const unsigned leader = std::countr_zero(members);
+    warp.target(in, 1).values[lane] = lane == leader;
+    return leader;
+  });
+}
+
 void active_mask(const Instruction& in, Warp& warp, Mask lanes) {
   assign(warp.target(in), lanes, [&](unsigned) { return lanes; });
 }
@@ -108,6 +116,12 @@ bool decode_collective(Decoder& decoder) {
     in.mode = static_cast<std::uint32_t>(take_reduction(decoder));
     in.run = reduce_lanes;
     take_collective_operands(decoder, 1);
+  } else if (opcode == "elect") {
+    decoder.take_required({"sync"});
+    decoder.take_operands(1, kB32);
+    in.members = in.sources[0];
+    in.kind = Instruction::Kind::kCollective;
+    in.run = elect;
   } else if (opcode == "activemask") {
     decoder.take_operands(0, decoder.take_type());
     in.run = active_mask;

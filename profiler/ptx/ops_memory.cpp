@@ -163,11 +163,12 @@ void copy_async(const Instruction& in, Warp& warp, Mask lanes) {
     std::memset(target.origins + bytes, kKnown, in.mode - bytes);
   });
   from.report(readers, in.mode, std::min(in.mode, 8U));
+  to.report(lanes, in.mode, std::min(in.mode, 8U));
 }
 
 void decode_copy(Decoder& decoder) {
   Instruction& in = decoder.instruction;
-  if (!decoder.take("async") || decoder.has("bulk") || decoder.has("mbarrier")) decoder.refuse();
+  if (!decoder.take("async")) decoder.refuse();
   if (decoder.take_one_of({"commit_group", "wait_group", "wait_all"})) {
     in.run = do_nothing;
     return;
@@ -224,8 +225,9 @@ bool decode_memory(Decoder& decoder) {
   } else if (opcode == "cp") {
     decode_copy(decoder);
   } else if (opcode == "prefetch" || opcode == "prefetchu" || opcode == "createpolicy" ||
-             opcode == "membar" || opcode == "fence") {
-    // There are no caches here, and every access is seen by all threads at once.
+             opcode == "membar" || opcode == "fence" || opcode == "griddepcontrol") {
+    // There are no caches here, every access is seen by all threads at once, and no two grids
+    // overlap.
     decoder.ignore_all();
     decoder.instruction.run = do_nothing;
   } else {

@@ -66,10 +66,12 @@ class ModuleParser {
   }
 
   void parse_directive() {
-    if (lexer_.accept(".visible") || lexer_.accept(".extern") || lexer_.accept(".weak") ||
-        lexer_.accept(".common") || lexer_.accept(";") || parse_annotation()) {
-      return;
+    bool is_external = false;
+    while (lexer_.accept(".visible") || lexer_.accept(".extern") || lexer_.accept(".weak") ||
+           lexer_.accept(".common")) {
+      is_external = true;
     }
+    if (lexer_.accept(";") || parse_annotation()) return;
     if (lexer_.accept(".target")) {
       module_.target = lexer_.expect(Token::Kind::kName, "an architecture");
       while (lexer_.accept(",")) lexer_.expect(Token::Kind::kName, "an option of the target");
@@ -80,12 +82,11 @@ class ModuleParser {
     } else if (lexer_.accept(".alias")) {
       skip_past(";");
     } else if (lexer_.at(".entry") || lexer_.at(".func")) {
-      parse_function();
+      parse_function(is_external);
     } else if (at_declaration(lexer_)) {
       for (Variable& variable : parse_declaration(lexer_)) {
-        // An .extern declaration may come before or after the definition.
-        Variable& known = module_.variables[variable.name];
-        if (known.initial.empty() && variable.bytes >= known.bytes) known = std::move(variable);
+        if (is_external) module_.external_names.insert(variable.name);
+        module_.declare(std::move(variable));
       }
     } else {
       lexer_.fail_expecting("a kernel, a function or a variable");
@@ -111,10 +112,15 @@ class ModuleParser {
 
   Position parse_position() { return {parse_u32(), parse_u32(), parse_u32()}; }
 
-  // Code inlined from another file, such as __ldg(), is put down to the line that calls it.
+  std::uint32_t add_frame(const Position& position, std::uint32_t caller) {
+    module_.frames.push_back({position[0], position[1], caller});
+    return frames_[position] = module_.frames.size() - 1;
+  }
+
+  // inlined_at names an earlier .loc, which may have been inlined in its turn.
   void parse_location() {
     const Position position = parse_position();
-    source_ = {position[0], position[1]};
+    std::uint32_t caller = 0;
     while (lexer_.accept(",")) {
       if (lexer_.expect(Token::Kind::kName, "function_name or inlined_at") != "inlined_at") {
         lexer_.next();
@@ -122,11 +128,10 @@ class ModuleParser {
         continue;
       }
       const Position call = parse_position();
-      const SourceLine caller =
-          shown_as_.try_emplace(call, SourceLine{call[0], call[1]}).first->second;
-      if (caller.file != source_.file) source_ = caller;
+      const auto known = frames_.find(call);
+      caller = known != frames_.end() ? known->second : add_frame(call, 0);
     }
-    shown_as_[position] = source_;
+    frame_ = add_frame(position, caller);
   }
 
   std::vector<Variable> parse_parameters() {
@@ -152,19 +157,20 @@ class ModuleParser {
     }
   }
 
-  void parse_function() {
+  void parse_function(bool is_external) {
     Function function;
     function.line = lexer_.peek().line;
     function.is_kernel = lexer_.next().text == "entry";
     function.results = parse_parameters();
     function.name = lexer_.expect(Token::Kind::kName, "a name");
+    if (is_external) module_.external_names.insert(function.name);
     function.parameters = parse_parameters();
     parse_tuning(function);
     if (!lexer_.at("{")) return;  // Only a declaration.
     if (module_.functions.contains(function.name)) {
       lexer_.fail(fmt::format("{} is defined twice", in_quotes(function.name)));
     }
-    source_ = {};
+    frame_ = 0;
     parse_body(function);
     const std::string_view name = function.name;
     module_.functions[name] = std::move(function);
@@ -174,7 +180,7 @@ class ModuleParser {
     Statement& statement = function.body.emplace_back();
     statement.kind = kind;
     statement.line = lexer_.peek().line;
-    statement.source = source_;
+    statement.frame = frame_;
     return statement;
   }
 
@@ -225,8 +231,8 @@ class ModuleParser {
 
   Lexer& lexer_;
   Module& module_;
-  SourceLine source_;
-  std::map<Position, SourceLine> shown_as_;
+  std::uint32_t frame_ = 0;
+  std::map<Position, std::uint32_t> frames_;  // The latest at each position.
 };
 
 }  // namespace

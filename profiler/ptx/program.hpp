@@ -103,6 +103,11 @@ struct Parameter {
   Slot slot = kZero;         ///< Holds that offset.
 };
 
+struct SharedArray {
+  std::string_view name;
+  std::uint64_t offset = 0;
+};
+
 /// It points into its Module, which must outlive it.
 struct Program {
   const Module* module = nullptr;
@@ -117,8 +122,9 @@ struct Program {
 
   std::vector<Parameter> parameters;
   std::uint64_t parameter_bytes = 0;
-  std::uint64_t shared_bytes = 0;  ///< Dynamic shared memory starts here.
-  std::uint64_t local_bytes = 0;   ///< For each thread.
+  std::uint64_t shared_bytes = 0;          ///< Dynamic shared memory starts here.
+  std::uint64_t local_bytes = 0;           ///< For each thread.
+  std::vector<SharedArray> shared_arrays;  ///< In order of offset.
 };
 
 /// Throws InputError, with the instruction's name and line, for whatever cannot be run.

@@ -87,10 +87,13 @@ Symbol Storage::allocate(const Variable& variable) {
     symbol.space = Space::kLocal;
     symbol.slot = literal(reserve(program_.local_bytes, variable, kMostLocalBytes));
   } else if (variable.bytes > 0) {
-    symbol.slot = literal(reserve(program_.shared_bytes, variable, kMostSharedBytes));
+    const std::uint64_t offset = reserve(program_.shared_bytes, variable, kMostSharedBytes);
+    symbol.slot = literal(offset);
+    program_.shared_arrays.push_back({variable.name, offset});
   } else {
     if (dynamic_shared_ == kZero) dynamic_shared_ = new_slot();
     dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
+    dynamic_name_ = variable.name;
     symbol.slot = dynamic_shared_;
   }
   return symbol;
@@ -113,6 +116,7 @@ void Storage::finish() {
   if (dynamic_shared_ == kZero) return;
   program_.shared_bytes = round_up(program_.shared_bytes, dynamic_alignment_);
   program_.literals.emplace_back(dynamic_shared_, program_.shared_bytes);
+  program_.shared_arrays.push_back({dynamic_name_, program_.shared_bytes});
 }
 
 Scopes::Scopes(const Function& function, Storage& storage)

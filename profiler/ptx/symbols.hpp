@@ -46,6 +46,7 @@ class Storage {
   std::unordered_map<std::uint64_t, Slot> literals_;
   std::unordered_map<const Variable*, Symbol> placed_;
   Slot dynamic_shared_ = kZero;
+  std::string_view dynamic_name_;
   std::uint64_t dynamic_alignment_ = 16;
 };
 

@@ -25,6 +25,11 @@ std::string Statement::spelling() const {
   return result;
 }
 
+void Module::declare(Variable variable) {
+  Variable& known = variables[variable.name];
+  if (known.initial.empty() && variable.bytes >= known.bytes) known = std::move(variable);
+}
+
 std::vector<const Function*> Module::kernels() const {
   std::vector<const Function*> result;
   for (const auto& [name, function] : functions) {

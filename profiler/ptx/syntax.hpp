@@ -1,11 +1,13 @@
 #pragma once
 
-// PTX as it was written. Every string_view points into Module::text.
+// PTX as it was written. Every string_view points into Module::text or Module::new_names.
 
 #include <cstdint>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,9 +69,10 @@ struct Variable {
 };
 
 /// A line of the program that the PTX was compiled from; line 0 is none.
-struct SourceLine {
+struct Frame {
   std::uint32_t file = 0;
   std::uint32_t line = 0;
+  std::uint32_t caller = 0;  ///< The frame that it was inlined into.
 };
 
 struct Statement {
@@ -77,7 +80,7 @@ struct Statement {
 
   Kind kind = Kind::kInstruction;
   std::uint32_t line = 0;
-  SourceLine source;
+  std::uint32_t frame = 0;     ///< Its place in Module::frames.
   std::uint32_t variable = 0;  ///< Of a declaration: its place in Function::variables.
   std::string_view name;       ///< The opcode, or the label.
   std::vector<std::string_view> modifiers;
@@ -108,8 +111,13 @@ struct Module {
   bool wide_addresses = false;
   std::map<std::string_view, Variable> variables;
   std::map<std::string_view, Function> functions;  ///< Those with a body.
+  std::set<std::string_view> external_names;       ///< Those that other modules may refer to.
+  std::list<std::string> new_names;                ///< What link() has made up.
   std::map<std::uint32_t, std::string> source_files;
+  std::vector<Frame> frames{1};  ///< The first stands for none.
 
+  /// An .extern declaration may come before or after the definition.
+  void declare(Variable variable);
   /// In the order of the file.
   std::vector<const Function*> kernels() const;
   /// "gemm.ptx:12"

@@ -40,6 +40,7 @@ constexpr std::pair<std::string_view, Space> kSpaces[] = {
     {"const", Space::kConstant},
     {"shared", Space::kShared},
     {"shared::cta", Space::kShared},
+    {"shared::cluster", Space::kShared},  // Every cluster is of one block.
     {"local", Space::kLocal},
     {"param", Space::kParameter},
     {"param::entry", Space::kParameter},

@@ -15,10 +15,12 @@ using State = LaneGroup::State;
 void Warp::fault(const Instruction& in, unsigned lane, Fault::Kind kind,
                  const std::string& cause) const {
   const Dim3& index = block.place.block_index;
-  throw Fault(kind, fmt::format("{}: {} in thread {} of block {},{},{}: {}",
-                                block.program.module->place(in.statement->line),
-                                in_quotes(in.statement->spelling()), number * kWarpSize + lane,
-                                index.x, index.y, index.z, cause));
+  throw Fault(kind,
+              fmt::format("{}: {} in thread {} of block {},{},{}: {}",
+                          block.program.module->place(in.statement->line),
+                          in_quotes(in.statement->spelling()), number * kWarpSize + lane, index.x,
+                          index.y, index.z, cause),
+              &in);
 }
 
 void WarpRunner::start(Mask lanes) {

@@ -10,10 +10,9 @@ if(NOT with_ptx)
 endif()
 
 # A program links this in place of spatter_cuda_runtime. Objects, so that link order cannot matter.
-add_library(cuda_standin OBJECT api_device.cpp api_launch.cpp api_memory.cpp api_stream.cpp
-            launch.cpp runtime.cpp settings.cpp)
-target_include_directories(cuda_standin SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(cuda_standin PRIVATE spatter_profiler)
+add_library(cuda_standin OBJECT planted_faults.cpp)
+target_link_libraries(cuda_standin PUBLIC spatter_runtime)
+target_sources(cuda_standin INTERFACE $<TARGET_OBJECTS:spatter_runtime>)
 target_compile_options(cuda_standin PRIVATE -O0)
 
 add_library(cuda_standin_probe OBJECT probe.cu)

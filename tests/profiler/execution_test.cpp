@@ -47,6 +47,24 @@ TEST(PtxDivergence, LanesMeetAgainThoughOnePathLiesAfterTheJoin) {
             (Masks{0xff, kAllLanes}));
 }
 
+TEST(PtxSynchronisation, OneLaneOfEachWarpIsElected) {
+  expect_results("elect.sync %r1|%p1, -1; selp.u32 %r0, 7, %r1, %p1;", 64,
+                 [](unsigned t) { return t % 32 == 0 ? 7 : 0; });
+}
+
+TEST(PtxSynchronisation, AnMbarrierWaitsForItsArrivalsAndItsBytes) {
+  // The first warp waits, while the last thread copies its own output into shared memory.
+  expect_results(
+      "setp.eq.u32 %p1, %t, 62; @%p1 mbarrier.init.shared.b64 [gate], 64; st.u64 [%out], 5;"
+      "bar.sync 0; @!%p1 mbarrier.arrive.shared.b64 _, [gate];"
+      "@%p1 mbarrier.arrive.expect_tx.shared.b64 _, [gate], 16; nanosleep.u32 1; bra NEXT; NEXT:"
+      "@%p1 cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [s], [%out], 16, "
+      "[gate];"
+      "WAIT: mbarrier.try_wait.parity.shared.b64 %p2, [gate], 0; @!%p2 bra WAIT;"
+      "ld.shared.u32 %r0, [s+8];",
+      64, [](unsigned) { return 5; }, ".shared .align 16 .b8 s[16]; .shared .b64 gate;");
+}
+
 TEST(PtxDivergence, LanesThatContinueWaitForTheRestOfTheLoop) {
   EXPECT_EQ(
       requests_of("setp.lt.u32 %p1, %t, 8; mov.u32 %r1, 0;"

@@ -77,3 +77,29 @@ __constant__ int shift;
 extern "C" __global__ void strided(View view, std::size_t n, float* o) {
   if (const std::size_t i = thread_number(); i < n) o[i] = view.data[i * view.stride + shift];
 }
+
+// Two pairs of kernels with the addresses of those in Nsight Compute's sample reports.
+__global__ void add_to_points(int n, const double3* in, double3* o) {
+  if (const int i = thread_number(); i < n) o[i] = {in[i].x + 1, in[i].y + 1, in[i].z + 1};
+}
+
+__global__ void add_to_reals(int n, const double* in, double* o) {
+  if (const int i = thread_number(); i < n) o[i] = in[i] + 1;
+}
+
+template <int kRow>
+__global__ void flip(int n, const float* in, float* o) {
+  __shared__ float tile[32][kRow];
+  const int x = threadIdx.x;
+  for (int y = threadIdx.y; y < 32; y += 8)
+    tile[y][x] = in[(32 * blockIdx.y + y) * n + 32 * blockIdx.x + x];
+  __syncthreads();
+  for (int y = threadIdx.y; y < 32; y += 8)
+    o[(32 * blockIdx.x + y) * n + 32 * blockIdx.y + x] = tile[x][y];
+}
+template __global__ void flip<32>(int, const float*, float*);
+template __global__ void flip<33>(int, const float*, float*);
+
+__global__ void every_other(int n, const float* in, float* o) {
+  if (const int i = thread_number(); i < n) o[i] = in[2 * i];
+}

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "patterns/input_error.hpp"
+#include "profiler/places.hpp"
 #include "profiler/ptx/fields.hpp"
 #include "tests/profiler/ptx_runner.hpp"
 
@@ -54,16 +55,21 @@ TEST(PtxParser, SplitsCuobjdumpTextIntoModules) {
   EXPECT_EQ(modules[1].kernels().at(0)->line, 25U);
 }
 
-TEST(PtxParser, PutsInlinedHeaderCodeDownToItsCaller) {
-  const auto modules = parse(kHeader + R"(.entry k() {
-    .loc 1 20 3
-    .loc 1 5 1, function_name $L__a, inlined_at 1 20 3
-    .loc 2 134 9, function_name $L__b+4, inlined_at 1 5 1
-    ret; })",
-                             "f");
-  const SourceLine source = modules[0].kernels()[0]->body[1].source;
-  EXPECT_EQ(source.file, 1U);
-  EXPECT_EQ(source.line, 5U);
+TEST(PtxParser, PutsInlinedCodeDownToTheUsersLine) {
+  const auto places_in = [](const std::string& locations) {
+    const auto modules = parse(kHeader + ".entry k() {" + locations + R"( ret; }
+      .file 1 "app.cu" .file 2 "mine.h" .file 3 "/opt/cuda/include/cccl/cub/block.cuh")",
+                               "f");
+    const Program program = compile(modules[0], *modules[0].kernels()[0]);
+    const profiler::Place place = profiler::place_of(program, program.code[0], {"main.cu", 9});
+    return text_of(place.source) + " " + text_of(place.library);
+  };
+  EXPECT_EQ(places_in(".loc 1 20 3 .loc 1 5 1, function_name $L__a, inlined_at 1 20 3 "
+                      ".loc 2 134 9, function_name $L__b+4, inlined_at 1 5 1"),
+            "app.cu:5 -");
+  EXPECT_EQ(places_in(".loc 3 7 1, inlined_at 1 20 3"), "app.cu:20 block.cuh:7");
+  EXPECT_EQ(places_in(".loc 1 20 3, inlined_at 3 7 1"), "app.cu:20 -");
+  EXPECT_EQ(places_in(".loc 3 7 1"), "main.cu:9 block.cuh:7");
 }
 
 TEST(PtxParser, ErrorsNameTheFileTheLineAndTheCause) {

@@ -83,6 +83,55 @@ class Rows(ProgramTest):
             )
 
 
+# What an RTX A4500 counted, from the sample reports of NVIDIA's Nsight Compute 2026.1, for
+# addConstDouble3, addConstDouble, transposeCoalesced and transposeNoBankConflicts.
+ON_A_CARD = {
+    "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum": (98304, 98304, 2097152, 2097152),
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum": (2359296, 786432, 8388608, 8388608),
+    "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum": (98304, 98304, 2097152, 2097152),
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum": (2359296, 786432, 8388608, 8388608),
+    "memory_l2_theoretical_sectors_global": (4718592, 1572864, 16777216, 16777216),
+    "memory_l2_theoretical_sectors_global_ideal": (1572864, 1572864, 16777216, 16777216),
+    "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum": (0, 0, 67446928, 2098898),
+    "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum": (0, 0, 2097152, 2097152),
+    "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum": (0, 0, 65011712, 0),
+    "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum": (0, 0, 0, 0),
+    "memory_l1_wavefronts_shared": (0, 0, 69206016, 4194304),
+    "memory_l1_wavefronts_shared_ideal": (0, 0, 4194304, 4194304),
+}
+
+
+class Counts(ProgramTest):
+    def test_metrics_are_those_that_nsight_compute_took_on_a_card(self):
+        # Every row of blocks of a transpose counts the same, so 4 of its 256 are run.
+        flip = "--grid 256,4 --block 32,8 --arg 0=8192"
+        for column, options, times in (
+            (0, "add_to_points --grid 4096 --block 256 --arg 0=1Mi", 1),
+            (1, "add_to_reals --grid 12288 --block 256 --arg 0=3Mi", 1),
+            (2, f"flip<32> {flip}", 64),
+            (3, f"flip<33> {flip}", 64),
+        ):
+            metrics = self.profile(BUILDS[0], f"--kernel {options}")["metrics"]
+            self.assertEqual(metrics.keys(), ON_A_CARD.keys())
+            for name, value in metrics.items():
+                measured = ON_A_CARD[name][column]
+                # The card's data pipe also counts some wavefronts that no address explains.
+                slack = 0.006 * measured if "data_pipe" in name else 0
+                self.assertAlmostEqual(times * value, measured, delta=slack, msg=(column, name))
+
+    def test_generic_addresses_count_as_shared_where_they_are(self):
+        for build in BUILDS:
+            report = self.run_program(build, f"--kernel flip<32> {PLANE}").stdout
+            self.assertRegex(report, r"tile +512 +32.0 +1.0 +bank conflicts\n")
+            self.assertIn("Pad tile with 4 bytes after each row of 128 bytes", report)
+
+    def test_a_ragged_end_does_not_hide_an_uncoalesced_load(self):
+        for n in (33, 1023, 1024, 1025):
+            options = f"--kernel every_other --grid 5 --block 256 --arg 0={n}"
+            accesses = self.profile(BUILDS[0], options)["accesses"]
+            self.assertEqual([access["uncoalesced"] for access in accesses], [True, False])
+
+
 class Examples(ProgramTest):
     def test_classes_are_those_in_the_manual(self):
         for name, row in {

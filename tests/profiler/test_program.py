@@ -47,6 +47,8 @@ class Results(LookupTest):
         self.assertRegex(report, r"lookup.cu:4 +ld.global.f32 +t +2 +16.0 +2.0 +uncoalesced\n")
         self.assertIn("base_ptr = (char*)t + 0;", report)
         self.assertIn("num_bytes = 512;", report)
+        self.assertIn("probably there already", report)
+        self.assertIn("hitRatio = kept / 512.0f;", report)
 
     def test_list_shows_parameters_and_what_cannot_be_run(self):
         listing = self.run_program(PTX, "--list").stdout
@@ -105,7 +107,8 @@ class Results(LookupTest):
             f"S_IS{i}_S{i}_E" for i in string.digits + string.ascii_uppercase
         )
         path = self.write("k.ptx", f".version 7.0 .address_size 64 .entry {symbol}() {{}}")
-        self.assertEqual(self.run_program(path, "--list").stdout, f"{symbol}\n")
+        self.assertEqual(self.run_program(path, "--list").stdout, f"1. {symbol[:77]}...\n")
+        self.assertEqual(self.run_program(path, "--list --kernel 1").stdout, f"1. {symbol}\n")
 
     def test_a_users_text_stays_text(self):
         name = 'a"\\\x1b$(b)'
@@ -246,7 +249,9 @@ class Tools(ProgramTest):
         return {**os.environ, "PATH": str(self.folder)}
 
     def test_help_and_version(self):
-        self.assertIn("Examples:", self.run_program("--help", "").stdout)
+        for text in (self.run_program("--help", "").stdout, self.run_program("run", "-h").stdout):
+            self.assertLess(text.index("Examples:"), text.index("--max-steps"))
+            self.assertLessEqual(max(map(len, text.splitlines())), 100)
         self.assertRegex(self.run_program("--version", "").stdout, r"^spatter_profile \d+\.\d+")
 
     def test_a_missing_or_failing_tool_is_named(self):

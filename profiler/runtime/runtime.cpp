@@ -1,11 +1,11 @@
 // The state that all calls share, and errors.
 
-#include "tests/cuda_standin/runtime.hpp"
+#include "profiler/runtime/runtime.hpp"
 
-#include <mutex>
+#include <cstdlib>
 #include <utility>
 
-namespace spatter::standin {
+namespace spatter::runtime {
 namespace {
 
 struct Failure {
@@ -16,10 +16,7 @@ thread_local cudaError_t last_error = cudaSuccess;
 
 // What every call returns for as long as the process lives.
 cudaError_t standing_error() {
-  const Injected fault = settings().fault;
-  if (fault == Injected::kNoDriver || fault == Injected::kOldDriver)
-    return cudaErrorInsufficientDriver;
-  return fault == Injected::kNoDevice ? cudaErrorNoDevice : runtime().lasting_error;
+  return policy().standing_error != cudaSuccess ? policy().standing_error : state().lasting_error;
 }
 
 struct ErrorText {
@@ -38,6 +35,8 @@ const ErrorText& text_of(cudaError_t error) {
       ROW(cudaErrorInvalidValue, "invalid argument"),
       ROW(cudaErrorMemoryAllocation, "out of memory"),
       ROW(cudaErrorInvalidConfiguration, "invalid configuration argument"),
+      ROW(cudaErrorInvalidPitchValue, "invalid pitch argument"),
+      ROW(cudaErrorInvalidSymbol, "invalid device symbol"),
       ROW(cudaErrorInsufficientDriver,
           "CUDA driver version is insufficient for CUDA runtime version"),
       ROW(cudaErrorInvalidDeviceFunction, "invalid device function"),
@@ -49,6 +48,9 @@ const ErrorText& text_of(cudaError_t error) {
       ROW(cudaErrorIllegalAddress, "an illegal memory access was encountered"),
       ROW(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
       ROW(cudaErrorLaunchTimeout, "the launch timed out and was terminated"),
+      ROW(cudaErrorAssert, "device-side assert triggered"),
+      ROW(cudaErrorHostMemoryAlreadyRegistered,
+          "part or all of the requested memory range is already mapped"),
       ROW(cudaErrorMisalignedAddress, "misaligned address"),
       ROW(cudaErrorLaunchFailure, "unspecified launch failure"),
       ROW(cudaErrorNotSupported, "operation not supported"),
@@ -62,22 +64,18 @@ const ErrorText& text_of(cudaError_t error) {
 
 }  // namespace
 
-Runtime& runtime() {
+Runtime& state() {
   // Never destroyed: the destructors of a program's statics may still make calls.
-  static auto* const state = [] {
+  static auto* const shared = [] {
     auto* result = new Runtime;
-    // The second device's addresses start far above the first's, so a pointer works on one only.
-    ptx::Memory& second = result->gpus[1].device.memory;
-    for (int i = 0; device_count() > 1 && i < 1 << 16; ++i) second.remove(second.add(""));
-    result->gpus[1].default_stream.device = 1;
+    for (int number = 0; number < std::ssize(policy().cards); ++number) {
+      // Each device's addresses start far above the last one's, so a pointer works on one only.
+      ptx::Memory& memory = result->gpus.emplace_back(number).device.memory;
+      for (int i = 0; i < number << 16; ++i) memory.remove(memory.add(""));
+    }
     return result;
   }();
-  return *state;
-}
-
-int device_count() {
-  const Injected fault = settings().fault;
-  return fault == Injected::kTwoDevices || fault == Injected::kTwinDevices ? 2 : 1;
+  return *shared;
 }
 
 int& current_device() {
@@ -89,9 +87,13 @@ void require(bool condition, cudaError_t error) {
   if (!condition) throw Failure{error};
 }
 
+void give_up(const std::string& cause) {
+  policy().give_up(cause);
+  std::abort();
+}
+
 cudaError_t serve(const std::function<void()>& body) {
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(state().mutex);
   try {
     require(standing_error() == cudaSuccess, standing_error());
     body();
@@ -99,37 +101,55 @@ cudaError_t serve(const std::function<void()>& body) {
   } catch (const Failure& failure) {
     if (failure.error != cudaErrorNotReady) last_error = failure.error;
     return failure.error;
+  } catch (const ptx::Fault& fault) {
+    policy().on_budget_spent(fault);
+    std::abort();
   } catch (const std::exception& error) {
     give_up(error.what());
   }
 }
 
+cudaError_t serve_hint() {
+  return serve([] {});
+}
+
 Stream& stream_of(cudaStream_t handle) {
-  if (handle == nullptr) return current_gpu().default_stream;
-  const auto found = runtime().streams.find(handle);
-  require(found != runtime().streams.end(), cudaErrorInvalidResourceHandle);
+  if (handle == nullptr || handle == cudaStreamLegacy || handle == cudaStreamPerThread)
+    return current_gpu().default_stream;
+  const auto found = state().streams.find(handle);
+  require(found != state().streams.end(), cudaErrorInvalidResourceHandle);
   return found->second;
 }
 
+bool defers(const Stream& stream) { return policy().is_exacting || !stream.queue->empty(); }
+
+void submit(const Stream& stream, std::function<void()> work) {
+  if (defers(stream)) {
+    stream.queue->push_back(std::move(work));
+  } else {
+    work();
+  }
+}
+
 void wait_for(Queue& queue, const std::function<bool()>& done) {
-  while (!queue.empty() && !(done && done()) && runtime().lasting_error == cudaSuccess) {
+  while (!queue.empty() && !(done && done()) && state().lasting_error == cudaSuccess) {
     const std::function<void()> work = std::move(queue.front());
     queue.pop_front();
     work();
   }
-  require(runtime().lasting_error == cudaSuccess, runtime().lasting_error);
+  require(state().lasting_error == cudaSuccess, state().lasting_error);
 }
 
 void wait_for_device(int device) {
-  for (const auto& [handle, stream] : runtime().streams) {
+  for (const auto& [handle, stream] : state().streams) {
     if (stream.device == device) wait_for(*stream.queue);
   }
-  wait_for(*runtime().gpus[device].default_stream.queue);
+  wait_for(*state().gpus[device].default_stream.queue);
 }
 
-}  // namespace spatter::standin
+}  // namespace spatter::runtime
 
-using namespace spatter::standin;
+using namespace spatter::runtime;
 
 cudaError_t cudaPeekAtLastError() {
   return standing_error() != cudaSuccess ? standing_error() : last_error;

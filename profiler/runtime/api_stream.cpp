@@ -1,14 +1,17 @@
 // Streams and events.
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 #include <utility>
 
-#include "tests/cuda_standin/runtime.hpp"
+#include "profiler/runtime/runtime.hpp"
 
-using namespace spatter::standin;
+using namespace spatter::runtime;
 
 namespace {
+
+constexpr int kHighestPriority = -5;
 
 /// One cudaEventRecord.
 struct Mark {
@@ -48,8 +51,7 @@ void reach(const std::shared_ptr<Mark>& mark) {
 
 void check_window(const cudaAccessPolicyWindow& window) {
   if (window.num_bytes == 0) return;
-  require(settings().fault != Injected::kNoL2Persistence &&
-          std::cmp_less_equal(window.num_bytes, card().window_bytes));
+  require(card().can_persist() && std::cmp_less_equal(window.num_bytes, card().window_bytes));
   require(window.hitRatio >= 0 && window.hitRatio <= 1 &&
           window.missProp != cudaAccessPropertyPersisting);
   require(!device_bytes(window.base_ptr, window.num_bytes).empty());
@@ -57,14 +59,34 @@ void check_window(const cudaAccessPolicyWindow& window) {
 
 }  // namespace
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
   return serve([&] {
     require(flags == cudaStreamDefault || flags == cudaStreamNonBlocking);
     *stream = new_handle<cudaStream_t>();
-    runtime().streams[*stream] = {current_device(), flags == cudaStreamDefault
-                                                        ? stream_of(nullptr).queue
-                                                        : std::make_shared<Queue>()};
+    state().streams[*stream] = {
+        current_device(),
+        flags == cudaStreamDefault ? stream_of(nullptr).queue : std::make_shared<Queue>(), flags,
+        std::clamp(priority, kHighestPriority, 0)};
   });
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* lowest, int* highest) {
+  return serve([&] {
+    if (lowest != nullptr) *lowest = 0;
+    if (highest != nullptr) *highest = kHighestPriority;
+  });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return serve([&] { *priority = stream_of(stream).priority; });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return serve([&] { *flags = stream_of(stream).flags; });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, 0);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
@@ -75,7 +97,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return serve([&] {
     require(stream != nullptr, cudaErrorInvalidResourceHandle);
     wait_for(*stream_of(stream).queue);
-    runtime().streams.erase(stream);
+    state().streams.erase(stream);
   });
 }
 
@@ -83,15 +105,32 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return serve([&] { wait_for(*stream_of(stream).queue); });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+// A program that polls would wait for ever if asking did no work.
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return serve([&] {
-    stream_of(stream).queue->emplace_back([mark = event_of(event).mark] { reach(mark); });
+    stream_of(stream);
+    *status = cudaStreamCaptureStatusNone;
   });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return serve([&] { submit(stream_of(stream), [=] { function(data); }); });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned /*flags*/) {
+  return serve([&] { submit(stream_of(stream), [=] { callback(stream, cudaSuccess, data); }); });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return serve([&] { submit(stream_of(stream), [mark = event_of(event).mark] { reach(mark); }); });
 }
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {
-  if (attribute != cudaStreamAttributeAccessPolicyWindow) give_up("it knows one stream attribute");
+  if (attribute != cudaStreamAttributeAccessPolicyWindow) return serve_hint();
   return serve([&] {
     check_window(value->accessPolicyWindow);
     stream_of(stream).window = value->accessPolicyWindow;
@@ -118,15 +157,21 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     require(event_of(event).device == stream_of(stream).device, cudaErrorInvalidResourceHandle);
     const auto mark = event_of(event).mark =
         std::make_shared<Mark>(Mark{stream_of(stream).queue, {}});
-    stream_of(stream).queue->emplace_back([mark] {
-      mark->microseconds = runtime().microseconds;
-      ++runtime().events_reached;
+    submit(stream_of(stream), [mark] {
+      mark->microseconds = state().microseconds;
+      ++state().events_reached;
     });
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return serve([&] { reach(event_of(event).mark); });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
+  return cudaEventRecord(event, stream);
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
