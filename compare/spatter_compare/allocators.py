@@ -9,9 +9,9 @@ from pathlib import Path
 
 from .errors import Failure, InputError, at_place
 from .inputs.documents import read_object
-from .inputs.results import Result, result_of
+from .inputs.results import result_of
 from .output import say
-from .padding import padding_verdicts
+from .padding import allocator_pairs, padding_verdicts
 from .text import counted
 
 # Debian's place, then that of Google Benchmark's own install step.
@@ -30,17 +30,7 @@ def find_compare_py() -> Path:
     )
 
 
-def allocator_pairs(result: Result) -> dict[str, str]:
-    """The name of each default case that has a padded twin, and the twin's name."""
-    pairs = {}
-    for name, case in result.cases.items():
-        twin = name.replace("/default/", "/padded/", 1)
-        if case.name.allocator == "default" and twin in result.cases:
-            pairs[name] = twin
-    return pairs
-
-
-def diff_allocators(path: Path, script: Path, threshold: float = 0.02) -> None:
+def diff_allocators(path: Path, script: Path, threshold: float) -> None:
     if not script.is_file():
         raise InputError(f"{script}: there is no such file")
     with at_place(path):
@@ -49,7 +39,8 @@ def diff_allocators(path: Path, script: Path, threshold: float = 0.02) -> None:
         pairs = allocator_pairs(result)
         if not pairs:
             raise InputError("no case was measured with both allocators, default and padded")
-    compared = sum(case.name.allocator in ("default", "padded") for case in result.cases.values())
+    names = (case.name for case in result.cases.values())
+    compared = sum(name.allocator in ("default", "padded") and not name.is_change for name in names)
     if lonely := compared - 2 * len(pairs):
         say(f"warning: {counted(lonely, 'case')} left out, for lack of the other allocator's time")
     # This Python has numpy and scipy, which the one in compare.py's first line may lack.
@@ -60,8 +51,8 @@ def diff_allocators(path: Path, script: Path, threshold: float = 0.02) -> None:
     command.append("benchmarksfiltered")
     with tempfile.TemporaryDirectory(prefix="spatter_allocators.") as folder:
         # It gets only the pairs, since its geometric mean would take in the other rows too.
-        for allocator, names in (("default", set(pairs)), ("padded", set(pairs.values()))):
-            rows = [row for row in document["benchmarks"] if row["run_name"] in names]
+        for allocator, kept in (("default", set(pairs)), ("padded", set(pairs.values()))):
+            rows = [row for row in document["benchmarks"] if row["run_name"] in kept]
             side = {"context": document["context"], "benchmarks": rows}
             Path(folder, f"{allocator}.json").write_text(json.dumps(side))
             command += [f"{allocator}.json", f"/{allocator}/"]

@@ -1,5 +1,6 @@
 """The commands, their flags and their help."""
 
+import csv
 import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from . import __version__, commands
+from .text import printable
 
 _EXAMPLES = {
     "report": (
         "report r.json -o report.html",
+        'report a.json b.json --labels=Old,New --title="Two bids" -o report.html',
         "report a.json b.json profile.json --paper-systems -o report.html --figures figures",
         "report r.json --stream=OpenMP:stream.txt -o report.html",
     ),
@@ -57,6 +60,17 @@ def _filter(text: str) -> Callable[[str], bool]:
     except (re.error, OverflowError, RecursionError) as error:
         raise ArgumentTypeError(f"{text!r} is not a regular expression: {error}") from None
     return lambda name: bool(pattern.search(name)) != text.startswith("-")
+
+
+def _labels(text: str) -> list[str]:
+    try:
+        (cells,) = csv.reader([text], skipinitialspace=True, strict=True)
+    except csv.Error:
+        raise ArgumentTypeError(f'{text!r} should be like A,B or A,"B, with a comma"') from None
+    labels = [printable(cell.strip()) for cell in cells]
+    if not labels or not all(labels) or len(set(labels)) < len(labels):
+        raise ArgumentTypeError(f"{text!r} has a label that is empty or given twice")
+    return labels
 
 
 def _help(name: str, description: str) -> dict[str, Any]:
@@ -113,6 +127,19 @@ def _parser() -> ArgumentParser:
         help="from spatter_bench or spatter_profile",
     )
     _add_page_flags(report)
+    report.add_argument(
+        "--labels",
+        type=_labels,
+        default=[],
+        metavar="A,B,...",
+        help="a machine's name for each result file (the files' names)",
+    )
+    report.add_argument(
+        "--title",
+        default="Sparse memory bandwidth",
+        metavar="TEXT",
+        help="the page's heading (%(default)s)",
+    )
     report.add_argument(
         "--paper-systems", action="store_true", help="draw the Spatter paper's nine systems too"
     )

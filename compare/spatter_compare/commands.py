@@ -32,8 +32,10 @@ def report(options: Namespace) -> int:
 
     inputs = [*options.results, *_files_named_in(options.stream)]
     require_output(options.output, inputs)
-    sections = report_sections(options.results, options.stream, options.paper_systems)
-    _write_page("Sparse memory bandwidth", sections, options, inputs)
+    sections = report_sections(
+        options.results, options.stream, options.paper_systems, options.labels
+    )
+    _write_page(options.title, sections, options, inputs)
     return 0
 
 

@@ -4,35 +4,45 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, variance
 
-from .gating.intervals import RISK, Estimate, Interval, critical_t, interval_of
-from .inputs.results import Case
+from .gating.estimates import cautious_time, paired_speedup
+from .gating.intervals import RISK, Interval, interval_of
+from .inputs.names import Name
+from .inputs.results import Case, Result
 from .text import counted, printable
 
 _COLUMNS = 100
-# A row does not say how many rounds it had. Taking few errs towards a wide interval.
-_MOST_FREEDOM = 15
 
 
 @dataclass(frozen=True)
-class _Judged:
-    case: str
+class Judged:
+    name: Name
     verdict: str
     speedup: float
     interval: Interval | None
 
 
+def allocator_pairs(result: Result) -> dict[str, str]:
+    """The name of each default case that has a padded twin, and the twin's name."""
+    pairs = {}
+    for name, case in result.cases.items():
+        twin = name.replace("/default/", "/padded/", 1)
+        if case.name.allocator == "default" and twin in result.cases and not case.name.is_change:
+            pairs[name] = twin
+    return pairs
+
+
 def padding_verdicts(twins: Sequence[tuple[Case, Case]], threshold: float) -> str:
     """`twins` holds each default case with its padded one."""
-    risk = RISK / max(sum(bool(padded.speedups) for _, padded in twins), 1)
-    judged = [_judge(default, padded, risk, threshold) for default, padded in twins]
+    judged = judge_twins(twins, threshold)
     lines = ["", f"{'Padding':14}{'Speedup':>7}  {'Interval':16}Case"]
     for row in judged:
         reach = f"{row.interval.low:.3f} to {row.interval.high:.3f}" if row.interval else "-"
         start = f"{row.verdict:14}{row.speedup:7.3f}  {reach:15} "
         indent = " " * len(start)
-        lines += textwrap.wrap(row.case, _COLUMNS, initial_indent=start, subsequent_indent=indent)
+        kernel, _, rest = row.name.described().partition(" ")
+        case = printable(f"{kernel} {row.name.backend} {rest}")
+        lines += textwrap.wrap(case, _COLUMNS, initial_indent=start, subsequent_indent=indent)
     legend = "A speedup is default's time over padded's."
     if any(row.interval for row in judged):
         legend += (
@@ -43,32 +53,26 @@ def padding_verdicts(twins: Sequence[tuple[Case, Case]], threshold: float) -> st
     return "\n".join(lines) + "\n"
 
 
-def _judge(default: Case, padded: Case, risk: float, threshold: float) -> _Judged:
-    name = default.name
-    pattern = name.pattern if name.pattern not in ("uniform", "dense") else ""
-    case = printable(" ".join(filter(None, (name.kernel, name.backend, pattern, name.settings()))))
-    if not padded.speedups:
-        return _Judged(case, "unknown", default.seconds / padded.seconds, None)
-    interval = interval_of(_estimate(padded), risk)
+def judge_twins(twins: Sequence[tuple[Case, Case]], threshold: float) -> list[Judged]:
+    """The intervals hold together, so that chance makes no gain in a long sweep."""
+    risk = RISK / max(sum(bool(padded.speedups) for _, padded in twins), 1)
+    return [_judge(default, padded, risk, threshold) for default, padded in twins]
+
+
+def _judge(default: Case, padded: Case, risk: float, threshold: float) -> Judged:
+    if (estimate := paired_speedup(padded)) is None:
+        speedup = math.exp(cautious_time(default).mean - cautious_time(padded).mean)
+        return Judged(default.name, "unknown", speedup, None)
+    interval = interval_of(estimate, risk)
     verdict = "no difference"
     if interval.low > 1 + threshold:
         verdict = "gain"
     elif interval.high < 1 / (1 + threshold):
         verdict = "loss"
-    return _Judged(case, verdict, interval.ratio, interval)
+    return Judged(default.name, verdict, interval.ratio, interval)
 
 
-def _estimate(padded: Case) -> Estimate:
-    """From the rows' 95% intervals, or from the repetitions' spread where that is wider."""
-    freedom = max(min(padded.passes - 1, _MOST_FREEDOM), 1)
-    logs = [math.log(speedup.ratio) for speedup in padded.speedups]
-    widths = [math.log(speedup.high / speedup.low) for speedup in padded.speedups]
-    within = fmean((width / 2 / critical_t(freedom, RISK)) ** 2 for width in widths)
-    between = variance(logs) if len(logs) > 1 else 0
-    return Estimate(fmean(logs), max(within, between) / len(logs), freedom)
-
-
-def _conclusion(judged: list[_Judged]) -> str:
+def _conclusion(judged: list[Judged]) -> str:
     known = [row for row in judged if row.interval]
     if not known:
         return "No verdict: these rows were not timed in turns, so any difference may be drift."
@@ -76,7 +80,7 @@ def _conclusion(judged: list[_Judged]) -> str:
     for verdict, verb, best in (("gain", "gains", max), ("loss", "loses", min)):
         if rows := [row for row in known if row.verdict == verdict]:
             top = best(rows, key=lambda row: row.speedup)
-            parts.append(f"{verb} in {len(rows)} ({top.case.split()[0]} {top.speedup:.2f}x)")
+            parts.append(f"{verb} in {len(rows)} ({printable(top.name.kernel)} {top.speedup:.2f}x)")
     if not parts:
         return f"Padding shows no difference in {counted(len(known), 'case')} timed in turns."
     return f"Of {counted(len(known), 'case')}, padding {' and '.join(parts)}."

@@ -1,6 +1,7 @@
-"""Keeps a user's text from being taken for markup, a formula or a terminal command."""
+"""Words and numbers for readers. A user's text is never taken for markup or a command."""
 
 import re
+from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
@@ -27,3 +28,26 @@ def csv_cell(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def figure(value: float) -> str:
+    """Three significant digits, or all before the point."""
+    return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def span_text(span: tuple[float, float] | None) -> str:
+    if span is None:
+        return ""
+    low, high = span
+    return "unbounded" if high > 1e6 * low else f"{figure(low)} to {figure(high)}"
+
+
+def size_text(size: float) -> str:
+    for unit, scale in (("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)):
+        if size >= scale:
+            return f"{round(size / scale, 2):g} {unit}"
+    return f"{size:g} B"

@@ -48,7 +48,7 @@ def rows(name, *milliseconds, label="", noise=1.0, aggregates_only=False, **coun
     return made
 
 
-def document(*cases, device="Test CPU", not_measured=(), **context):
+def document(*cases, device="Test CPU", not_measured=(), explanations=(), **context):
     benchmarks = [row for case in cases for row in case]
     backends = dict.fromkeys(row["name"].split("/")[1] for row in benchmarks)
     return {
@@ -66,7 +66,7 @@ def document(*cases, device="Test CPU", not_measured=(), **context):
         "not_measured": [
             {"name": name, "status": status, "reason": "a reason"} for name, status in not_measured
         ],
-    }
+    } | ({"explanations": list(explanations)} if explanations else {})
 
 
 def result(*cases, **keys):

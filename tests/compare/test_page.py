@@ -8,27 +8,42 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from samples import rows, uniform, write
+import sweeps
+from samples import rows, write
 from spatter_compare.main import main
 
 TITLES = ["<script>", "$x^$", "=1+1", '"><img src=x>', "\u65e5\u672c"]
+HEADING = '</title><script>alert("&amp;")</script>'
+LABELS = ["<b>$a^$, & co", "=B"]
 
 # The page forbids scripts, so a copy without that rule is asked what the browser made of it.
-PROBE = """<script>addEventListener("load", () => document.body.textContent = JSON.stringify({
+PROBE = """<script>addEventListener("load", () => {
+const all = selector => [...document.querySelectorAll(selector)];
+const bottom = selector => document.querySelector(selector).getBoundingClientRect().bottom;
+document.body.textContent = JSON.stringify({
   scripts: document.scripts.length - 1,
   loaded: [...document.images].map(image => image.naturalWidth > 0),
-  cells: [...document.querySelectorAll("td")].map(cell => cell.textContent),
+  headings: [document.title, document.querySelector("h1").textContent],
+  conclusion: document.querySelector(".conclusion").textContent,
+  bottoms: [bottom(".conclusion"), bottom("img")],
+  cells: all("td").map(cell => cell.textContent),
+  rows: all("tbody").map(body => [body.rows.length, body.checkVisibility()]),
   overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
-}))</script>"""
+})})</script>"""
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
+    """With a report of one machine, r.html, and one of two, two.html."""
     folder = tmp_path_factory.mktemp("page")
     name = "Gather/OpenMP/default/deck.{}/vec:0/block:0/manual_time"
     entries = [rows(name.format(i), 4, label=f"name: {title}") for i, title in enumerate(TITLES)]
-    path = write(folder / "r.json", rows(uniform(), 4), *entries, device="_<b>$\x07\ud800")
+    cases = *sweeps.quick(), *sweeps.quick(backend="OpenCL"), *sweeps.fields(), *entries
+    path = write(folder / "r.json", *cases, *sweeps.machine(), device="_<b>$\x07\ud800")
     assert main(["report", str(path), f"-o{folder}/r.html", f"--figures={folder}/figures"]) == 0
+    paths = [write(folder / f"{x}.json", *sweeps.quick(x, x), *sweeps.deck(x)) for x in (1, 2)]
+    flags = f"--title={HEADING}", '--labels="{}", {}'.format(*LABELS), f"--figures={folder}/two"
+    assert main(["report", *map(str, paths), f"-o{folder}/two.html", *flags]) == 0
     return folder
 
 
@@ -55,17 +70,49 @@ def test_page_holds_every_file_and_refers_to_none(folder):
     assert set(re.findall(r'(?:src|href)="(data:|#|[^"]*)', page)) == {"data:", "#"}
 
 
-def test_page_loads_in_chromium(folder):
+def chromium(folder, *flags):
     browser = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
     if not browser:
         pytest.skip("needs chromium, which .ci/run installs")
-    page = (folder / "r.html").read_text(encoding="utf-8")
+    command = [browser, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"]
+    command += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    command += [f"--user-data-dir={folder}/browser", "--window-size=1280,900", *flags]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def seen_in_chromium(path):
+    page = path.read_text(encoding="utf-8")
     probed = page.replace("default-src 'none';", "default-src 'none'; script-src 'unsafe-inline';")
-    (folder / "probe.html").write_text(probed + PROBE, encoding="utf-8")
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--dump-dom"]
-    flags += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    command = [browser, *flags, f"--user-data-dir={folder}/browser", f"file://{folder}/probe.html"]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    probe = path.with_name("probe.html")
+    probe.write_text(probed + PROBE, encoding="utf-8")
+    dom = chromium(path.parent, "--dump-dom", probe.as_uri())
     seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
-    assert (seen["scripts"], seen["overflow"], seen["loaded"]) == (0, 0, [True] * 3)
-    assert {f"deck.{i}, {title}" for i, title in enumerate(TITLES)} <= set(seen["cells"])
+    assert (seen["scripts"], seen["overflow"]) == (0, 0)
+    assert seen["loaded"] == [True] * page.count("<figure>")
+    assert 0 < seen["bottoms"][0] < seen["bottoms"][1] <= 900
+    assert {(count > 12, is_visible) for count, is_visible in seen["rows"]} == {
+        (True, False),
+        (False, True),
+    }
+    return seen
+
+
+def test_one_machines_answer_and_picture_are_on_the_first_screen(folder):
+    seen = seen_in_chromium(folder / "r.html")
+    assert re.search("40.0 GB/s .* 24.0 GB/s .* 2.00 GB/s", seen["conclusion"])
+    assert {f"Gather deck.{i}, {title}" for i, title in enumerate(TITLES)} <= set(seen["cells"])
+
+
+def test_two_machines_conclusion_and_picture_are_on_the_first_screen(folder):
+    seen = seen_in_chromium(folder / "two.html")
+    assert seen["conclusion"].startswith(f"{LABELS[1]} has 2.00 times the speed of {LABELS[0]} (")
+    assert seen["headings"] == [HEADING, HEADING]
+    assert set(LABELS) <= set(svg_texts(folder / "two/machines-1.svg"))
+    assert "\n,'=B,STREAM copy," in (folder / "two/machines-1.csv").read_text()
+
+
+def test_comparison_is_printed_on_one_sheet(folder):
+    page = (folder / "two.html").read_text(encoding="utf-8")
+    (folder / "sheet.html").write_text(page.partition("<nav>")[0], encoding="utf-8")
+    chromium(folder, f"--print-to-pdf={folder}/sheet.pdf", (folder / "sheet.html").as_uri())
+    assert len(re.findall(rb"/Type /Page\b", (folder / "sheet.pdf").read_bytes())) == 1

@@ -19,7 +19,18 @@ def test_version_is_the_projects(run):
     assert run("--version").out == f"spatter_compare {version}\n"
 
 
-@pytest.mark.parametrize("command", ["", "report", "allocators", "gate", "ab", "history plot"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "",
+        "report",
+        "allocators",
+        "gate",
+        "ab",
+        "history",
+        *(f"history {x}" for x in ("add", "plot", "export")),
+    ],
+)
 def test_help_fits_and_has_its_examples_first(run, command, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     text = run(*command.split(), "--help").out

@@ -1,31 +1,16 @@
-import csv
-import io
 import json
-from itertools import combinations, product
+import math
+import re
+from itertools import product
 from pathlib import Path
 
 import pytest
-from matplotlib.text import Text
+from reports import charts, items, numbers, opening, overlaps, table
 from samples import profile, rows, uniform, write
 from spatter_compare.charts.drawing import MOST_BARS, drawn, legible_part
-from spatter_compare.charts.model import Chart
-from spatter_compare.charts.spreadsheet import as_csv
-from spatter_compare.report.sections import report_sections
+from sweeps import measured
 
-
-def items(*paths, streams=(), paper=False):
-    return [item for section in report_sections(paths, streams, paper) for item in section.items]
-
-
-def charts(*paths, **keys):
-    return {item.slug: item for item in items(*paths, **keys) if isinstance(item, Chart)}
-
-
-def numbers(chart):
-    """The CSV's values, by the cells that stand before them."""
-    header, *lines = csv.reader(io.StringIO(as_csv(chart).decode()))
-    place = len(header) - 1 - (header[-1] == "Note")
-    return {tuple(line[:place]): float(line[place]) for line in lines}
+_DETAILS = ("Low", "High", "Marks")
 
 
 @pytest.fixture(scope="module")
@@ -77,9 +62,11 @@ def test_the_papers_figures_come_out_of_its_data():
         ("density-ordered", ("GS", "a.json: Test CPU OpenMP (against tuned copy)", "2"), 40),
         ("density-shuffled", ("Gather", "a.json: Test CPU OpenMP (against tuned copy)", "1"), 5),
         ("shuffled", ("Gather", "shuffled", "1"), 2),
+        ("one-stride", ("", "Gather stride:1 rand:0"), 8),
+        ("machines-ordered", ("Gather", "b.json: Test CPU OpenMP, ranks:4 scaling:strong", "2"), 8),
         ("backends", ("Scatter", "a.json: Test CPU OpenCL", "1"), 16),
-        ("work-per-thread", ("GS, ordered", "stride 2", "1"), 2),
-        ("vec-by-block", ("GS, ordered, stride 1 (GB/s)", "4", "1"), 8),
+        ("work-per-thread", ("GS, ordered", "stride 2", "1"), 4),
+        ("vec-by-block", ("GS, ordered, stride 1 (GB/s)", "4", "1"), 16),
         ("energy", ("GS", "a.json: Test CPU OpenMP (--tdp 100 W)", "1"), 320),
         ("padding", ("", "VectorAdd n:32768 arrays:16"), 3),
         ("offset-scan", ("VectorAdd n:32768 arrays:16", "offset set by hand", "1"), 32),
@@ -102,37 +89,53 @@ def test_each_figure_has_the_right_number_and_legible_labels(everything, slug, k
     assert overlaps(everything[slug]) == []
 
 
-def overlaps(chart):
-    """Texts that touch each other or leave the figure."""
-    shown = []
-    with drawn(legible_part(chart)) as figure:
-        assert all(axes.has_data() for axes in figure.axes)
-        # Ticks outside an axis's range exist, but are not drawn.
-        for text in figure.findobj(Text):
-            text.draw = lambda renderer, text=text: shown.append(text)
-        figure.draw_without_rendering()
-        boxes = [
-            (text.get_text(), text.get_window_extent(figure.canvas.get_renderer()))
-            for text in dict.fromkeys(shown)
-            if text.get_visible() and text.get_text()
-        ]
-        assert len(boxes) > 4
-        outside = [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
-    return outside + [(a, b) for (a, x), (b, y) in combinations(boxes, 2) if x.overlaps(y)]
-
-
 def test_ranks_curve_starts_at_the_run_without_mpi(everything):
     (panel,) = everything["scaling-ranks"].panels
-    assert [[x for x, _, _ in curve.points] for curve in panel.curves] == [[1, 4]]
+    assert [[point.x for point in curve.points] for curve in panel.curves] == [[1, 4]]
 
 
-def test_summary_opens_with_the_best_setting(tmp_path):
+def test_a_point_is_the_tuned_default_row_or_else_the_fastest(tmp_path):
     cases = [rows(uniform(vec=vec), time) for vec, time in ((1, 8), (4, 4), (8, 5))]
-    table = items(write(tmp_path / "r.json", *cases, rows(uniform(stride=2), 8)))[0]
-    assert table.rows == [
-        ["Gather", "ordered", "1", "16.00", "40.0", "40.0", "160.0", "default, vec:4"],
-        ["Gather", "ordered", "2", "8.00", "20.0", "40.0", "80.0", "default"],
+    cases += [rows(uniform(stride=2), 8), rows(uniform(stride=2, vec=4), 2)]
+    cases += [rows(uniform(allocator="padded", stride=2), 1)]
+    path = write(tmp_path / "r.json", *cases)
+    assert list(numbers(charts(path)["shuffled"]).values()) == [16, 8]
+    listed = table("Every row", path)
+    assert [line["GB/s"] for line in listed] == ["8.00", "16.0", "12.8", "8.00", "32.0", "64.0"]
+
+
+def test_rates_are_of_the_mean_pass_except_beside_the_paper(tmp_path):
+    path = write(tmp_path / "r.json", rows(uniform(), 4, best_bytes_per_second=20e9))
+    key = "Gather", "Test CPU OpenMP (against tuned copy)", "1"
+    ours, papers = (charts(path, paper=paper)["density-ordered"] for paper in (False, True))
+    assert (numbers(ours)[key], numbers(papers)[key]) == (40, 50)
+    assert papers.y.label.startswith("Best pass")
+
+
+def test_points_carry_their_intervals_and_marks(tmp_path):
+    cases = [
+        measured(uniform(), 20, reach=0.25),
+        measured(uniform(stride=2), 10, label="partly in cache"),
+        measured(uniform(stride=4), 248, label="impl:simd; fits in cache"),
+        measured(uniform(stride=8), 5, label="throttled; name: a; in cache"),
+        rows(uniform(stride=16), 32, noise=10),  # as release 0.1.0 wrote it
+        rows(uniform(stride=32), 60, 64, 64**2 / 60),
     ]
+    path = write(tmp_path / "r.json", *cases)
+    found = charts(path)
+    lows, highs, marks = (list(numbers(found["shuffled"], c).values()) for c in _DETAILS)
+    assert (lows[0], highs[0]) == ("16", "25")
+    assert float(highs[4]) == pytest.approx(2 * math.exp(2.262 * 0.1 / math.sqrt(10)), rel=1e-4)
+    assert float(highs[5]) == pytest.approx((64 / 60) ** (4.303 / math.sqrt(3)), rel=1e-4)
+    assert marks == ["disturbed", "partly in cache", "in cache", "disturbed", "", "disturbed"]
+    with drawn(found["shuffled"]) as figure:
+        legend = [text.get_text() for text in figure.legends[0].get_texts()]
+        (bars,) = figure.axes[0].collections
+        assert bars.get_segments()[0].ravel().tolist() == pytest.approx([1, 16, 1, 25])
+    assert legend[-3:] == ["disturbed", "in cache", "partly in cache"]
+    # 620% of STREAM would say nothing about memory.
+    assert [key[2] for key in numbers(found["density-ordered"])] == ["1", "2", "8", "16", "32"]
+    assert table("Every row", path)[2]["% of STREAM"] == "in cache"
 
 
 def test_rows_that_did_other_work_are_other_curves(tmp_path):
@@ -151,18 +154,26 @@ def test_unknown_counters_are_not_made_up(tmp_path):
     (row,) = rows(uniform(), 4)
     del row["stream_bytes_per_second"], row["bytes_per_joule"]
     path = write(tmp_path / "r.json", [row])
-    assert list(charts(path)) == ["shuffled"]
-    assert items(path)[0].header == ["Kernel", "Indices", "Stride", "Best GB/s", "Setting"]
+    assert list(charts(path)) == ["one-stride"]
+    assert "without a STREAM baseline" in opening(path)[0]
+    assert not {"% of STREAM", "MB/J", "ns an access"} & table("Every row", path)[0].keys()
 
 
-def test_warnings_and_failures_come_before_the_numbers(tmp_path):
+def test_warnings_and_failures_are_counted_on_the_first_screen_and_listed_later(tmp_path):
     keys = {"warnings": ["busy"], "interrupted": True, "not_measured": [(uniform("GS"), "failed")]}
-    table = items(write(tmp_path / "r.json", rows(uniform(), 4), **keys))[0]
-    assert [row[1] for row in table.rows] == [
-        "busy",
-        "the run was interrupted",
-        "cases failed: 1; see Runs",
-    ]
+    path = write(tmp_path / "r.json", rows(uniform(), 4, noise=80), **keys)
+    assert re.search("1 of 1 row disturbed .*, 1 case failed and 2 warnings", opening(path)[0])
+    warnings = [line["Warning"] for line in table("Warnings", path)]
+    assert warnings == ["busy", "the run was interrupted"]
+    assert table("Not measured", path)[0]["Reason"] == "a reason"
+
+
+def test_a_run_that_measured_nothing_says_so(tmp_path):
+    path = write(tmp_path / "r.json", not_measured=[(uniform(), "skipped")])
+    assert items(path)[0].text == "No case was measured."
+    assert (
+        "no case is shared" in items(path, write(tmp_path / "b.json", rows(uniform(), 4)))[0].text
+    )
 
 
 def test_stream_replaces_the_baseline_of_one_backend(tmp_path):

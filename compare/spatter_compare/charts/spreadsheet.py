@@ -5,9 +5,11 @@ import io
 from collections.abc import Iterator
 
 from ..text import csv_cell
-from .model import Bars, Chart, Grid
+from .model import Bar, Bars, Chart, Columns, Grid, Point, marks_text
 
 Row = tuple[str | float, ...]
+
+_DETAILS = ("Note", "Low", "High", "Marks")
 
 
 def as_csv(chart: Chart) -> bytes:
@@ -21,17 +23,25 @@ def as_csv(chart: Chart) -> bytes:
 
 def _rows(chart: Chart) -> Iterator[Row]:
     x = "Stride" if chart.x.scale == "density" else chart.x.label
+    x += " (bytes)" if chart.x.scale == "bytes" else ""
     for place, panel in enumerate(chart.panels):
         header: Row
         rows: list[Row]
         if isinstance(panel, Grid):
             header = x, chart.y.label, panel.unit
-            rows = [(*cell, value) for cell, value in panel.cells.items()]
+            rows = [(*cell, *_cells(bar)[1:]) for cell, bar in panel.cells.items()]
         elif isinstance(panel, Bars):
-            header, rows = (x, chart.y.label, "Note"), list(panel.bars)
+            header, rows = (x, chart.y.label), list(map(_cells, panel.bars))
+        elif isinstance(panel, Columns):
+            header = "Series", x, chart.y.label
+            rows = [(name, *_cells(bar)) for name, bars in panel.series.items() for bar in bars]
         else:
-            header = "Series", x, chart.y.label, "Note"
-            rows = [(curve.label, *point) for curve in panel.curves for point in curve.points]
+            header = "Series", x, chart.y.label
+            rows = [(curve.label, *_cells(p)) for curve in panel.curves for p in curve.points]
         if place == 0:
-            yield ("Panel", *header)
+            yield ("Panel", *header, *_DETAILS)
         yield from ((panel.title, *row) for row in rows)
+
+
+def _cells(item: Point | Bar) -> Row:
+    return (item[0], item[1], item.note, *(item.span or ("", "")), marks_text(item.marks))

@@ -7,10 +7,11 @@ from dataclasses import replace
 from ..errors import InputError
 from ..inputs.labels import parse_label
 from ..inputs.names import short_name
-from ..inputs.results import Case, Result
+from ..inputs.results import Result
 from ..text import counted
 from . import intervals
 from .drift import FEWEST_RUNS, Spread, baseline_change
+from .estimates import cautious_time
 from .findings import OTHER_INDICES, Comparison, Finding, variant_note
 from .intervals import Estimate, Interval, Verdict
 
@@ -110,7 +111,7 @@ def _interval(
 ) -> tuple[Interval, str]:
     """The interval, and the reason if it cannot be trusted."""
     cases = old.cases[name], new.cases[name]
-    within = intervals.unpaired_interval(_estimate(cases[0]), _estimate(cases[1]), risk)
+    within = intervals.unpaired_interval(cautious_time(cases[0]), cautious_time(cases[1]), risk)
     if spreads is None:
         return within, ""
     if (spread := spreads.get(name)) is None:
@@ -138,11 +139,3 @@ def _judge(
         verdict, doubt = Verdict.UNSURE, f"its STREAM baseline moved too, to {change:.2f}x the time"
     notes = filter(None, [doubt, variant_note(before.variant, after.variant)])
     return Finding(name, verdict, interval, "; ".join(notes), drifted.high <= 1 + threshold)
-
-
-def _estimate(case: Case) -> Estimate:
-    if summary := case.aggregates:
-        return intervals.from_moments(summary.mean, summary.stddev, summary.count)
-    if len(case.times) > 1:
-        return intervals.from_repetitions(case.times)
-    return intervals.from_noise(case.seconds, case.noise, case.passes)

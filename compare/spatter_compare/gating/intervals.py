@@ -27,11 +27,16 @@ class Verdict(Enum):
 
 @dataclass(frozen=True)
 class Interval:
-    """New time over old time."""
+    """In a gate, of new time over old time."""
 
     ratio: float
     low: float
     high: float
+
+    @property
+    def span(self) -> tuple[float, float] | None:
+        """The two ends, if it has them."""
+        return (self.low, self.high) if math.isfinite(self.high) else None
 
 
 @dataclass(frozen=True)
@@ -75,14 +80,25 @@ def interval_of(estimate: Estimate, risk: float) -> Interval:
     return Interval(ratio, ratio / factor, ratio * factor)
 
 
+def weighted_sum(terms: Sequence[tuple[float, Estimate]]) -> Estimate:
+    """Of independent estimates, with the degrees of freedom of Welch and Satterthwaite."""
+    variances = [weight**2 * term.variance for weight, term in terms]
+    variance = sum(variances)
+    freedoms = [term.freedom for _, term in terms]
+    freedom = min(freedoms)
+    if freedom >= 1 and variance > 0:
+        shares = sum((v / variance) ** 2 / f for v, f in zip(variances, freedoms, strict=True))
+        freedom = max(freedom, 1 / shares)
+    return Estimate(sum(weight * term.mean for weight, term in terms), variance, freedom)
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    return weighted_sum([(1 / len(estimates), estimate) for estimate in estimates])
+
+
 def unpaired_interval(old: Estimate, new: Estimate, risk: float) -> Interval:
     """Welch's interval, which lets the two sides differ in noise."""
-    variance = old.variance + new.variance
-    freedom = min(old.freedom, new.freedom)
-    if freedom >= 1 and variance > 0:
-        shares = sum((side.variance / variance) ** 2 / side.freedom for side in (old, new))
-        freedom = max(freedom, 1 / shares)
-    return interval_of(Estimate(new.mean - old.mean, variance, freedom), risk)
+    return interval_of(weighted_sum([(1, new), (-1, old)]), risk)
 
 
 def paired_interval(ratios: Sequence[float], risk: float, trimmed: float = TRIMMED) -> Interval:

@@ -1,6 +1,7 @@
 """Reads text and JSON of bounded size, and takes typed values out of JSON objects."""
 
 import json
+import math
 import os
 import re
 from pathlib import Path
@@ -93,3 +94,14 @@ def number(parent: Object, key: str, least: float = SMALLEST) -> float:
 
 def optional_number(parent: Object, key: str) -> float | None:
     return number(parent, key) if key in parent else None
+
+
+def optional_interval(parent: Object, key: str) -> tuple[float, float] | None:
+    """From KEY_low and KEY_high. Too few passes give none, or one that is open at an end."""
+    keys = f"{key}_low", f"{key}_high"
+    if any(parent.get(end) in (None, 0, math.inf) for end in keys):
+        return None
+    low, high = (number(parent, end) for end in keys)
+    if low > high:
+        raise InputError(f"'{keys[0]}' is above '{keys[1]}'")
+    return low, high

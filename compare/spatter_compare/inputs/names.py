@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..text import shortened
 
-_AXES = frozenset({"n", "stride", "rand", "vec", "block", "arrays", "d"})
-_COUNTS = frozenset({"n", "stride", "arrays", "omp_threads", "ranks"})
+_AXES = frozenset({"n", "stride", "rand", "vec", "block", "arrays", "d", "chains"})
+_COUNTS = frozenset({"n", "stride", "arrays", "chains", "omp_threads", "ranks", "width", "fields"})
 _UNIFORM_AXES = frozenset({"n", "stride", "rand", "vec", "block"})
+
+SHAPE_OPTIONS = frozenset({"type", "index", "width", "fields", "bag", "rows", "zipf"})
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,26 @@ class Name:
     def is_users(self) -> bool:
         """From a deck, a matrix or --pattern."""
         return "n" not in self.axes
+
+    @property
+    def is_change(self) -> bool:
+        """A trial of --explain, whose speedup is over the row as given."""
+        return "change" in self.options
+
+    @property
+    def is_shaped(self) -> bool:
+        """Anything but single doubles through 64-bit indices, as the paper has them."""
+        return self.pattern == "table" or not SHAPE_OPTIONS.isdisjoint(self.options)
+
+    @property
+    def row_bytes(self) -> int:
+        """What one index selects in one array."""
+        return (4 if self.options.get("type") == "f32" else 8) * int(self.options.get("width", 1))
+
+    def described(self, *without: str) -> str:
+        """All but the backend and the allocator, with the pattern only where it says something."""
+        pattern = "" if self.pattern in ("uniform", "dense", "grid", "cycle") else self.pattern
+        return " ".join(filter(None, (self.kernel, pattern, self.settings(*without))))
 
     def settings(self, *without: str) -> str:
         """The options and axes that say something: `vec:0` and `block:0` only mean "tuned"."""

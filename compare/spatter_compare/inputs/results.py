@@ -4,12 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError, at_place
-from .documents import Object, field, number, objects, optional_number, read_object
+from .documents import (
+    Object,
+    field,
+    number,
+    objects,
+    optional_interval,
+    optional_number,
+    read_object,
+)
+from .explanations import Explanation, Speedup, explanations_of, speedup_of
 from .labels import parse_label
 from .names import Name, parse_name
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-_SPEEDUP = ("speedup", "speedup_low", "speedup_high")
 
 
 @dataclass(frozen=True)
@@ -19,15 +27,6 @@ class Aggregates:
     mean: float
     stddev: float
     count: int
-
-
-@dataclass(frozen=True)
-class Speedup:
-    """Over the row's partner, from paired rounds, with a 95% interval."""
-
-    ratio: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,9 @@ class Case:
     stream_rate: float | None
     bytes_per_joule: float | None
     speedups: tuple[Speedup, ...] = ()  # one for each repetition
+    rate_interval: tuple[float, float] | None = None  # of `mean_rate`, at 95%
+    item_rate: float | None = None
+    ns_per_access: float | None = None
 
     @property
     def title(self) -> str:
@@ -71,6 +73,8 @@ class Result:
     warnings: list[str]
     cases: dict[str, Case]
     not_measured: dict[str, NotMeasured]
+    caches: dict[int, float]  # the bytes of the host's data caches, by level
+    explanations: list[Explanation]
 
 
 def read_result(path: Path) -> Result:
@@ -88,6 +92,7 @@ def result_of(document: Object, path: Path) -> Result:
         warnings = [str(warning) for warning in field(context, "warnings", list, [])]
         if field(context, "interrupted", bool, False):
             warnings.append("the run was interrupted")
+        caches = _caches_of(context)
     not_measured = {}
     for index, row in enumerate(objects(document, "not_measured")):
         with at_place(f"not_measured[{index}]"):
@@ -99,7 +104,10 @@ def result_of(document: Object, path: Path) -> Result:
         raise InputError("it holds no case")
     if unknown := {case.name.backend for case in cases.values()} - devices.keys():
         raise InputError(f"context: 'devices' lacks the backend {min(unknown)}")
-    return Result(path, _facts(context), devices, warnings, cases, not_measured)
+    explanations = explanations_of(document)
+    return Result(
+        path, _facts(context), devices, warnings, cases, not_measured, caches, explanations
+    )
 
 
 def _context_of(document: Object) -> Object:
@@ -110,6 +118,15 @@ def _context_of(document: Object) -> Object:
     if version != "1":
         raise InputError(f"its format is {version:.20} and this release reads 1; use a newer one")
     return context
+
+
+def _caches_of(context: Object) -> dict[int, float]:
+    caches = {}
+    for index, cache in enumerate(objects(context, "caches") if "caches" in context else []):
+        with at_place(f"caches[{index}]"):
+            if cache.get("type") != "Instruction" and (size := number(cache, "size", 0)):
+                caches[int(number(cache, "level", 0))] = size
+    return caches
 
 
 def _facts(parent: Object) -> dict[str, str]:
@@ -163,9 +180,9 @@ def _case_of(
         raise InputError(f"{name} has neither repetitions nor their mean, median and stddev")
     speedups = []
     for place in [place for _, place in times] or [index]:
-        if rows[place].keys() >= set(_SPEEDUP):
+        if "speedup" in rows[place]:
             with at_place(f"benchmarks[{place}]"):
-                speedups.append(Speedup(*(number(rows[place], key) for key in _SPEEDUP)))
+                speedups.append(speedup_of(rows[place]))
     row = rows[index]
     with at_place(f"benchmarks[{index}]"):
         return Case(
@@ -182,4 +199,7 @@ def _case_of(
             stream_rate=optional_number(row, "stream_bytes_per_second"),
             bytes_per_joule=optional_number(row, "bytes_per_joule"),
             speedups=tuple(speedups),
+            rate_interval=optional_interval(row, "bytes_per_second"),
+            item_rate=optional_number(row, "items_per_second"),
+            ns_per_access=optional_number(row, "ns_per_access"),
         )

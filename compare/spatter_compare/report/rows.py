@@ -1,56 +1,146 @@
 """Measurements from all sources in one form, and the ways to group them."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
-from ..errors import InputError, at_place
+from ..charts.model import Bar, Mark, Point, Span
+from ..gating.estimates import time_within_run
+from ..gating.intervals import RISK, Estimate, interval_of
 from ..inputs.names import Name
-from ..inputs.results import Case, Result
-from ..inputs.stream import read_stream
+from ..inputs.results import Case
+from .sources import Source
 
 K = TypeVar("K", bound=Hashable)
 
 PAPER_ELEMENTS = 1 << 22
+# A row is disturbed if its interval reaches further than this from its mean.
+MOST_REACH = 0.1
+
+_MARKED_NOTES = {
+    "throttled": Mark.DISTURBED,
+    "disturbed": Mark.DISTURBED,
+    "fits in cache": Mark.IN_CACHE,
+    "in cache": Mark.IN_CACHE,
+    "partly in cache": Mark.PARTLY_IN_CACHE,
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
-    """Rates are in GB/s, and `best` is of the fastest pass."""
+    """Rates are in GB/s, and all but `best` follow from the mean time of a pass."""
 
-    source: str  # the device, the backend and, among several files, which one
-    device: str  # the same without the file
-    host: str
-    name: Name
-    best: float
+    source: Source
+    case: Case
     stream: float | None
     baseline: str  # what `stream` is
-    mb_per_joule: float | None
-    energy_source: str
-    notes: str = ""
-    title: str = ""
-    from_paper: bool = False
+
+    @property
+    def name(self) -> Name:
+        return self.case.name
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        """Of the logarithm of the rate."""
+        time = time_within_run(self.case)
+        return replace(
+            time, mean=math.log(self.case.mean_rate * self.case.seconds / 1e9) - time.mean
+        )
+
+    @property
+    def rate(self) -> float:
+        return math.exp(self.estimate.mean)
+
+    @cached_property
+    def span(self) -> Span | None:
+        """The rate's 95% interval: the file's own, unless there are repetitions."""
+        if self.case.rate_interval and len(self.case.times) == 1:
+            low, high = self.case.rate_interval
+            return low / 1e9, high / 1e9
+        return interval_of(self.estimate, RISK).span
+
+    @cached_property
+    def marks(self) -> tuple[Mark, ...]:
+        found = {_MARKED_NOTES.get(note) for note in self.case.notes.split("; ")}
+        if is_wide(self.rate, self.span):
+            found.add(Mark.DISTURBED)
+        return tuple(mark for mark in Mark if mark in found)
+
+    @property
+    def is_cached(self) -> bool:
+        return Mark.IN_CACHE in self.marks or Mark.PARTLY_IN_CACHE in self.marks
+
+    @property
+    def best(self) -> float:
+        return self.case.best_rate / 1e9
 
     @property
     def percent(self) -> float | None:
-        """The paper's effective sparse bandwidth."""
-        return 100 * self.best / self.stream if self.stream else None
+        """Of STREAM, which says nothing about a row that never went to memory."""
+        if self.stream is None or Mark.IN_CACHE in self.marks:
+            return None
+        return 100 * self.rate / self.stream
+
+    @property
+    def lookups(self) -> float | None:
+        """Millions a second."""
+        if self.case.item_rate:
+            return self.case.item_rate / 1e6 * self._over_median
+        # Release 0.1.0 has no such counter, and counts 16 bytes for each of these indices.
+        return self.rate * 1e3 / 16 if self.name.is_uniform and not self.name.is_shaped else None
+
+    @property
+    def nanoseconds(self) -> float | None:
+        """For each access of one thread, or of a whole GPU."""
+        return self.case.ns_per_access and self.case.ns_per_access / self._over_median
+
+    @property
+    def _over_median(self) -> float:
+        """A case's counters are those of its median repetition."""
+        return self.rate * 1e9 / self.case.mean_rate
 
     @property
     def series(self) -> str:
         """Uniform rows of one series differ only in kernel, pattern and how the work was split."""
-        if self.from_paper:
-            return self.source
         hidden = ["n"] if self.name.axes.get("n") == PAPER_ELEMENTS else []
-        return joined(self.source, self.name.settings("stride", "rand", "vec", "block", *hidden))
+        settings = self.name.settings("stride", "rand", "vec", "block", *hidden)
+        return joined(self.source.title, settings)
 
     @property
     def setting(self) -> str:
-        axes = self.name.axes
+        axes, notes = self.name.axes, self.case.notes
         chosen = (f"{key}:{axes[key]}" for key in ("vec", "block", "d") if axes.get(key))
-        split = " ".join(word for word in chosen if word not in self.notes.replace(";", "").split())
-        return joined(self.name.allocator, split, self.notes)
+        split = " ".join(word for word in chosen if word not in notes.replace(";", "").split())
+        return joined(self.name.allocator, split, notes)
+
+    def span_of(self, value: float, is_time: bool = False) -> Span | None:
+        """The interval of a value that grows with the rate or, for a time, falls with it."""
+        if self.span is None:
+            return None
+        low, high = (end / self.rate for end in self.span)
+        return (value / high, value / low) if is_time else (value * low, value * high)
+
+    def point(self, x: float, y: float, is_time: bool = False) -> Point:
+        return Point(float(x), y, self.setting, self.span_of(y, is_time), self.marks)
+
+    def bar(self, label: str) -> Bar:
+        return Bar(label, self.rate, self.setting, self.span, self.marks)
+
+
+def row_of(source: Source, case: Case, given: float | None) -> Row:
+    """`given` is the user's own baseline, in bytes a second."""
+    if given or source.facts.get("stream_source") == "given":
+        baseline = "given STREAM"
+    else:
+        baseline = "plain copy" if case.name.options.get("impl") == "plain" else "tuned copy"
+    stream = given or case.stream_rate
+    return Row(source, case, stream and stream / 1e9, baseline)
+
+
+def is_wide(value: float, span: Span | None) -> bool:
+    return span is not None and max(value - span[0], span[1] - value) > MOST_REACH * value
 
 
 def joined(*parts: str) -> str:
@@ -64,88 +154,28 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
     return groups
 
 
-def fastest(rows: Iterable[Row]) -> Row:
-    return max(rows, key=lambda row: row.best)
+def representative(rows: Iterable[Row]) -> Row:
+    """The tuned row on the default allocator, or else the fastest of those nearest to it.
+
+    The fastest of many noisy rows would flatter a longer sweep.
+    """
+
+    def rank(row: Row) -> tuple[bool, bool, float]:
+        is_tuned = not row.name.axes.get("vec") and not row.name.axes.get("block")
+        return row.name.allocator == "default", is_tuned, row.rate
+
+    return max(rows, key=rank)
 
 
-def fastest_along(rows: Iterable[Row], axis: str) -> dict[int, Row]:
-    groups = grouped(rows, lambda row: row.name.axes[axis])
-    return {value: fastest(groups[value]) for value in sorted(groups)}
+def along(rows: Iterable[Row], x: Callable[[Row], int]) -> dict[int, Row]:
+    """One row for each value of x, in order."""
+    groups = grouped(rows, x)
+    return {value: representative(groups[value]) for value in sorted(groups)}
+
+
+def axis(key: str) -> Callable[[Row], int]:
+    return lambda row: row.name.axes[key]
 
 
 def order_of(rand: int) -> str:
     return {0: "ordered", 100: "shuffled"}.get(rand, f"{rand}% shuffled")
-
-
-def source_names(results: Sequence[Result]) -> list[dict[str, str]]:
-    """For each file, what each of its backends is called in a legend."""
-    files = Counter(result.path.name for result in results)
-    names = []
-    for result in results:
-        file = result.path.name if files[result.path.name] == 1 else str(result.path)
-        prefix = f"{file}: " if len(results) > 1 else ""
-        names.append({b: f"{prefix}{device['name']} {b}" for b, device in result.devices.items()})
-    return names
-
-
-def rows_of(results: Sequence[Result], streams: Sequence[str]) -> list[Row]:
-    with at_place("--stream"):
-        given = _given_baselines(results, streams)
-    return [
-        _row(result, case, sources[case.name.backend], given.get(case.name.backend))
-        for result, sources in zip(results, source_names(results), strict=True)
-        for case in result.cases.values()
-    ]
-
-
-def _row(result: Result, case: Case, source: str, given: float | None) -> Row:
-    device = result.devices[case.name.backend]
-    if given or device.get("stream_source") == "given":
-        baseline = "given STREAM"
-    else:
-        baseline = "plain copy" if case.name.options.get("impl") == "plain" else "tuned copy"
-    stream = given or case.stream_rate
-    return Row(
-        source=source,
-        device=f"{device['name']} {case.name.backend}",
-        host=result.context.get("host_name", ""),
-        name=case.name,
-        best=case.best_rate / 1e9,
-        stream=stream and stream / 1e9,
-        baseline=baseline,
-        mb_per_joule=case.bytes_per_joule and case.bytes_per_joule / 1e6,
-        energy_source=device.get("energy_source", ""),
-        notes=case.notes,
-        title=case.title,
-    )
-
-
-def _given_baselines(results: Sequence[Result], streams: Sequence[str]) -> dict[str, float]:
-    """Bytes a second by backend. One STREAM figure cannot stand for two devices."""
-    devices: dict[str, set[str]] = {}
-    for result in results:
-        for backend, device in result.devices.items():
-            devices.setdefault(backend, set()).add(device["name"])
-    spelled = {name.lower(): name for name in ("OpenMP", "OpenCL", "CUDA", *devices)}
-    given = {}
-    for item in (item for stream in streams for item in stream.split(",")):
-        prefix, _, value = item.partition(":")
-        backend = spelled.get(prefix.lower(), "") if value else ""
-        if not backend:
-            if len(devices) != 1:
-                raise InputError(
-                    f"the results have {len(devices)} backends; say which is meant, as in "
-                    f"{next(iter(devices), 'OpenMP')}:{item}"
-                )
-            backend, value = next(iter(devices)), item
-        if backend not in devices:
-            raise InputError(f"no result has the backend {backend}")
-        if backend in given:
-            raise InputError(f"{backend} is given twice")
-        if len(devices[backend]) > 1:
-            raise InputError(
-                f"one baseline cannot stand for {' and '.join(sorted(devices[backend]))}; give "
-                "each machine its own with spatter_bench --stream"
-            )
-        given[backend] = read_stream(value)
-    return given

@@ -2,150 +2,203 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ..charts.model import Axis, Chart, Curve, Grid, Lines, Rule
+from ..charts.model import Axis, Bars, Chart, Curve, Grid, Lines, Point, Rule
+from .machines import stream_of
 from .paper_systems import CREDIT
-from .rows import Row, fastest, fastest_along, grouped, joined, order_of
+from .rows import Row, along, axis, grouped, joined, order_of, representative
 
+BANDWIDTH = Axis("Bandwidth (GB/s)")
+_LOG_BANDWIDTH = Axis(BANDWIDTH.label, "log")
 _DENSITY = Axis("Density (1/stride)", "density")
-_BANDWIDTH = Axis("Best bandwidth (GB/s)")
-_PERCENT = Axis("Bandwidth (% of STREAM copy)")
 _VEC = Axis("Elements for each work item (vec)", "doubling")
 
 # The metric counts 16 bytes an element, and each index adds 8 that it does not count.
-_ONE_INDEX = Rule("66.7%: the limit with one index array", 100 * 16 / 24)
-_CEILINGS = {
+_ONE_INDEX = Rule("66.7%: data and one index at STREAM's rate", 100 * 16 / 24)
+_INDEX_SHARES = {
     "Gather": _ONE_INDEX,
     "Scatter": _ONE_INDEX,
-    "GS": Rule("50%: the limit with two (GS)", 100 * 16 / 32),
+    "GS": Rule("50%: data and two indices (GS)", 100 * 16 / 32),
 }
+_stride, _rand = axis("stride"), axis("rand")
 
-
-def _stride(row: Row) -> int:
-    return row.name.axes["stride"]
-
-
-def _rand(row: Row) -> int:
-    return row.name.axes["rand"]
+# The point of those rows that share an x, if they give one.
+Plot = Callable[[int, list[Row]], Point | None]
 
 
 def _kernel(row: Row) -> str:
     return row.name.kernel
 
 
-def _note(row: Row) -> str:
-    held = f"{row.best:.6g} GB/s against {row.baseline} {row.stream:.6g} GB/s" if row.stream else ""
-    return held if row.from_paper else joined(held, row.setting)
+def _rate(x: int, rows: list[Row]) -> Point:
+    row = representative(rows)
+    return row.point(x, row.rate)
 
 
-def _curve(label: str, rows: list[Row], axis: str, value: Callable[[Row], float | None]) -> Curve:
-    points = [
-        (float(x), y, _note(row))
-        for x, row in fastest_along(rows, axis).items()
-        if (y := value(row)) is not None
-    ]
-    return Curve(label, points, "dashed" if rows[0].from_paper else "solid")
+def _share(x: int, rows: list[Row]) -> Point | None:
+    row = representative(rows)
+    return row.point(x, row.percent)._replace(note=_held(row, row.rate)) if row.percent else None
 
 
-def _by_density(
-    rows: Sequence[Row],
-    label: Callable[[Row], str],
-    value: Callable[[Row], float | None],
-    ceilings: bool = False,
-) -> list[Lines]:
+def _best_share(x: int, rows: list[Row]) -> Point | None:
+    """As the paper has it: the best pass of the best setting."""
+    row = max(rows, key=lambda row: row.best)
+    if not row.percent:
+        return None
+    return Point(x, row.percent * row.best / row.rate, _held(row, row.best), marks=row.marks)
+
+
+def _held(row: Row, rate: float) -> str:
+    held = f"{rate:.6g} GB/s against {row.baseline} {row.stream:.6g} GB/s"
+    return held if row.source.from_paper else joined(held, row.setting)
+
+
+def _megabytes_per_joule(x: int, rows: list[Row]) -> Point | None:
+    row = representative(rows)
+    joule = row.case.bytes_per_joule
+    return row.point(x, joule / 1e6)._replace(span=None) if joule else None
+
+
+def _by_density(rows: Sequence[Row], label: Callable[[Row], str], plot: Plot) -> list[Lines]:
     """A panel for each kernel, and in it a curve for each label."""
-    return [
-        Lines(
-            kernel,
-            [_curve(text, own, "stride", value) for text, own in grouped(members, label).items()],
-            _CEILINGS.get(kernel) if ceilings else None,
-        )
-        for kernel, members in grouped(rows, _kernel).items()
-    ]
-
-
-def _credit(rows: Sequence[Row]) -> str:
-    return f" {CREDIT}" if any(row.from_paper for row in rows) else ""
+    panels = []
+    for kernel, members in grouped(rows, _kernel).items():
+        curves = []
+        for text, own in grouped(members, label).items():
+            points = [
+                p for x, same in sorted(grouped(own, _stride).items()) if (p := plot(x, same))
+            ]
+            if points:
+                curves.append(
+                    Curve(text, points, "dashed" if own[0].source.from_paper else "solid")
+                )
+        if curves:
+            panels.append(Lines(kernel, curves))
+    return panels
 
 
 def _moves(rows: Sequence[Row]) -> list[Row]:
     """The paper's three kernels or, in a run without them, whichever have indices."""
-    return [r for r in rows if _kernel(r) in _CEILINGS] or [r for r in rows if _kernel(r) != "Copy"]
+    papers = [row for row in rows if _kernel(row) in _INDEX_SHARES]
+    return papers or [row for row in rows if _kernel(row) != "Copy"]
 
 
 def effective_bandwidth(rows: Sequence[Row]) -> Iterator[Chart]:
     """Figures 3, 4 and 7."""
+    has_paper = any(row.source.from_paper for row in rows)
     for rand in (0, 100):
-        chosen = [row for row in _moves(rows) if row.stream and _rand(row) == rand]
-        if not chosen:
-            continue
+        chosen = [row for row in _moves(rows) if _rand(row) == rand]
+        plot = _best_share if has_paper else _share
+        panels = _by_density(chosen, lambda r: f"{r.series} (against {r.baseline})", plot)
         reading = (
-            "The best setting at each stride, as a share of the baseline that the legend names: "
-            "a flatter curve loses less to sparsity. Indices are moved but not counted, so where "
-            "reads and writes share one limit a perfect kernel reaches the dotted line. Cache, "
-            "too few cores to load the memory, or a baseline that drifted can lift a curve past it."
+            "Each curve is a share of its own baseline, so a flatter one loses less to sparsity, "
+            "and a higher one need not be faster. Rows in cache are left out."
         )
-        if credit := _credit(chosen):
-            reading += f"{credit} Only impl:plain curves, against plain copy, are like for like."
-        yield Chart(
-            f"density-{order_of(rand)}",
-            f"Effective sparse bandwidth against density, {order_of(rand)} indices",
-            reading,
-            _DENSITY,
-            _PERCENT,
-            _by_density(
-                chosen, lambda r: f"{r.series} (against {r.baseline})", lambda r: r.percent, True
-            ),
-        )
+        if rand == 0 and not any(row.name.is_shaped for row in chosen):
+            panels = [Lines(p.title, p.curves, _INDEX_SHARES.get(p.title)) for p in panels]
+            reading += (
+                " Indices are moved but not counted, hence the dotted line. A kernel passes it "
+                "where reads cost less than writes."
+            )
+        if has_paper:
+            reading += (
+                f" {CREDIT} They kept the best pass of the best setting, and so do all curves "
+                "here. Only impl:plain curves, against plain copy, are like for like."
+            )
+        if panels:
+            yield Chart(
+                f"density-{order_of(rand)}",
+                f"Effective sparse bandwidth against density, {order_of(rand)} indices",
+                reading,
+                _DENSITY,
+                Axis(f"{'Best pass' if has_paper else 'Bandwidth'} (% of STREAM copy)"),
+                panels,
+            )
 
 
 def shuffling(rows: Sequence[Row]) -> Iterator[Chart]:
     """Figure 7, beside its ordered twin."""
-    for series, members in grouped(_moves(rows), lambda row: row.series).items():
-        if set(map(_rand, members)) != {0} or not any(row.stream for row in members):
+    for series, members in grouped(rows, lambda row: row.series).items():
+        moves = sorted(_moves(members), key=_rand)
+        stream = stream_of(members)
+        rule = Rule(f"STREAM ({members[0].baseline})", stream) if stream else None
+        if len(set(map(_stride, members))) == 1:
+            cases = grouped(
+                members, lambda r: r.name.described("n", "vec", "block", *r.name.options)
+            )
+            yield Chart(
+                "one-stride",
+                f"Bandwidth: {series}",
+                "rand is the percentage of the indices that are shuffled.",
+                Axis("Case"),
+                BANDWIDTH,
+                [Bars("", [representative(own).bar(case) for case, own in cases.items()], rule)],
+            )
+        elif panels := _by_density(moves, lambda row: order_of(_rand(row)), _rate):
             yield Chart(
                 "shuffled",
                 f"Bandwidth by order of the indices: {series}",
-                "The best setting at each stride. The same elements are moved in every order, so "
-                "a gap between curves is the price of losing locality and prefetching.",
+                "To the right the indices lie further apart. The same elements are moved in every "
+                "order, so a gap between curves is the price of losing locality and prefetching.",
                 _DENSITY,
-                Axis(_BANDWIDTH.label, "log"),
-                _by_density(
-                    sorted(members, key=_rand), lambda r: order_of(_rand(r)), lambda r: r.best
-                ),
+                _LOG_BANDWIDTH,
+                [Lines(panel.title, panel.curves, rule) for panel in panels],
+            )
+
+
+def side_by_side(rows: Sequence[Row]) -> Iterator[Chart]:
+    """Several machines in absolute figures."""
+    for rand in (0, 100):
+        chosen = [row for row in _moves(rows) if _rand(row) == rand]
+        if len({row.source for row in chosen}) > 1:
+            yield Chart(
+                f"machines-{order_of(rand)}",
+                f"Machine against machine, {order_of(rand)} indices",
+                "A higher curve is a faster machine. On this scale an even gap is an even ratio.",
+                _DENSITY,
+                _LOG_BANDWIDTH,
+                _by_density(chosen, lambda row: row.series, _rate),
             )
 
 
 def backends(rows: Sequence[Row]) -> Iterator[Chart]:
     """Figures 5 and 6."""
     ordered = [row for row in _moves(rows) if _rand(row) == 0]
-    groups = grouped(ordered, lambda r: (r.host, r.name.options.get("impl"), r.name.axes["n"]))
-    for members in groups.values():
+    hosts = grouped(
+        ordered, lambda r: (r.source.host, r.name.options.get("impl"), r.name.axes["n"])
+    )
+    for members in hosts.values():
         if len({row.name.backend for row in members}) > 1:
             yield Chart(
                 "backends",
                 "Backend against backend, ordered indices",
-                "The best setting of each backend of one host. Where two run on the same device, "
-                "the gap is due to the programming model and not to the memory.",
+                "The backends of one host. Where two run on the same device, the gap is due to "
+                "the programming model and not to the memory.",
                 _DENSITY,
-                Axis(_BANDWIDTH.label, "log"),
-                _by_density(members, lambda row: row.series, lambda row: row.best),
+                _LOG_BANDWIDTH,
+                _by_density(members, lambda row: row.series, _rate),
             )
 
 
 def energy(rows: Sequence[Row]) -> Iterator[Chart]:
     """Figure 8."""
-    if chosen := [row for row in _moves(rows) if row.mb_per_joule and _rand(row) == 0]:
+    chosen = [row for row in _moves(rows) if _rand(row) == 0]
+    panels = _by_density(
+        chosen,
+        lambda row: f"{row.series} ({row.source.facts.get('energy_source', '')})",
+        _megabytes_per_joule,
+    )
+    if panels:
         yield Chart(
             "energy",
             "Data moved for each joule, ordered indices",
-            "Megabytes for each joule at the fastest setting; higher is better. The legend names "
-            "the source of the watts: a nominal power and a measured one do not compare. The "
-            f'paper prints this unit as "B/J".{_credit(chosen)}',
+            "Higher is better. The legend names the source of the watts. A meter's figure and the "
+            "best pass over a nominal power do not compare, and neither has an interval. The "
+            'paper prints this unit as "B/J".'
+            + f" {CREDIT}"
+            * any(row.source.from_paper for row in chosen),
             _DENSITY,
             Axis("Energy efficiency (MB/J)", "log"),
-            _by_density(
-                chosen, lambda r: f"{r.series} ({r.energy_source})", lambda r: r.mb_per_joule
-            ),
+            panels,
         )
 
 
@@ -156,8 +209,10 @@ def work_per_thread(rows: Sequence[Row]) -> Iterator[Chart]:
         panels = []
         patterns = grouped(sorted(members, key=_rand), lambda r: (_kernel(r), _rand(r)))
         for (kernel, rand), own in patterns.items():
-            strides = grouped(sorted(own, key=_stride), _stride)
-            curves = [_curve(f"stride {s}", x, "vec", lambda r: r.best) for s, x in strides.items()]
+            curves = [
+                Curve(f"stride {s}", [r.point(v, r.rate) for v, r in along(x, axis("vec")).items()])
+                for s, x in sorted(grouped(own, _stride).items())
+            ]
             if any(len(curve.points) > 1 for curve in curves):
                 panels.append(Lines(f"{kernel}, {order_of(rand)}", curves))
         if panels:
@@ -167,7 +222,7 @@ def work_per_thread(rows: Sequence[Row]) -> Iterator[Chart]:
                 "A line for each stride, at its best block size. A peak is the amount of work to "
                 "give each thread; a flat line means that the choice does not matter.",
                 _VEC,
-                Axis(_BANDWIDTH.label, "log" if len(panels[0].curves) > 1 else "linear"),
+                _LOG_BANDWIDTH if len(panels[0].curves) > 1 else BANDWIDTH,
                 panels,
             )
 
@@ -181,16 +236,17 @@ def vec_by_block(rows: Sequence[Row]) -> Iterator[Chart]:
             ):
                 splits = grouped(point, lambda r: (r.name.axes["vec"], r.name.axes["block"]))
                 if all(len(set(values)) > 1 for values in zip(*splits, strict=True)):
-                    cells = {split: fastest(same).best for split, same in splits.items()}
+                    cells = {split: representative(same).bar("") for split, same in splits.items()}
                     title = f"{kernel}, {order_of(rand)}, stride {stride} (GB/s)"
-                    panels.append(Grid(title, _BANDWIDTH.label, cells))
+                    panels.append(Grid(title, BANDWIDTH.label, cells))
                     break
         if panels:
             yield Chart(
                 "vec-by-block",
                 f"Bandwidth by vec and block: {series}",
                 "Each kernel at the densest pattern where both were varied. Brighter is faster, "
-                'and a blank was not measured. "auto" is tuned or, with impl:plain, the default.',
+                'a * is disturbed, and a blank was not measured. "auto" is tuned or, with '
+                "impl:plain, the default. The CSV has the intervals.",
                 _VEC,
                 Axis("Work items in a block"),
                 panels,

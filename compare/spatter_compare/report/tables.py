@@ -1,89 +1,74 @@
-"""The report's tables: the summary that opens it, and the facts of each run."""
+"""The report's tables: every row, and the facts of each run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ..charts.model import Table
+from ..charts.model import Mark, Table, marks_text
 from ..inputs.names import short_name
-from ..inputs.results import Result
-from .rows import Row, fastest, grouped, joined, order_of
+from ..text import figure, span_text
+from .machines import Machine
+from .rows import Row, grouped, joined
 
 _FACTS = ("date", "host_name", "spatter_version", "compiler", "compiler_flags", "ranks", "seed")
-_FIGURES = ("Best GB/s", "% of STREAM", "STREAM GB/s", "MB/J")
+_HEADER = (
+    *("Case", "Allocator", "GB/s", "95% interval", "STREAM GB/s", "% of STREAM"),
+    *("Million look-ups/s", "ns an access", "Best pass GB/s", "MB/J", "Notes"),
+)
 
 
-def summary(rows: Sequence[Row]) -> list[Table]:
-    """A table for each series of uniform rows, and one for each source's other cases."""
-    tables = []
-    uniform = [row for row in rows if row.name.is_uniform]
-    for series, members in grouped(uniform, lambda row: row.series).items():
-        kernels = list(grouped(members, lambda row: row.name.kernel))
-        points = grouped(
-            members,
-            lambda r: (r.name.kernel, r.name.axes["rand"], r.name.axes["stride"]),
-        )
-        lines = [
-            (kernel, order_of(rand), str(stride), *_figures(fastest(points[kernel, rand, stride])))
-            for kernel, rand, stride in sorted(points, key=lambda p: (kernels.index(p[0]), p))
-        ]
-        reading = f"The fastest pass of the best setting. {_baselines(members)}"
-        tables.append(_table(series, reading, ("Kernel", "Indices", "Stride"), lines))
-    others = [row for row in rows if not row.name.is_uniform]
-    for source, members in grouped(others, lambda row: row.source).items():
-        cases = grouped(
-            members,
-            lambda r: (
-                r.name.kernel,
-                joined(r.name.pattern, r.title),
-                r.name.settings("vec", "block", "d"),
-            ),
-        )
-        lines = [(*case, *_figures(fastest(settings))) for case, settings in cases.items()]
-        reading = f"The fastest pass of the best setting. {_baselines(members)}"
-        title = f"{source}: patterns and array kernels"
-        tables.append(_table(title, reading, ("Kernel", "Pattern", "Size and options"), lines))
-    return tables
-
-
-def _figures(row: Row) -> tuple[str, ...]:
-    optional = (row.percent, row.stream, row.mb_per_joule)
-    return (f"{row.best:.2f}", *(f"{x:.1f}" if x else "" for x in optional), row.setting)
-
-
-def _baselines(rows: list[Row]) -> str:
+def row_table(rows: Sequence[Row]) -> Table:
+    """Of one device, without the columns that no row fills."""
+    lines = [_line(row) for row in rows]
+    used = [place for place in range(len(_HEADER)) if any(line[place] for line in lines)]
+    source = rows[0].source
     kinds = sorted({row.baseline for row in rows if row.stream})
-    text = f"Baseline: {' or '.join(kinds)}." if kinds else "There is no STREAM baseline."
-    return text + (
-        f" Energy: {rows[0].energy_source}." if any(r.mb_per_joule for r in rows) else ""
+    reading = f"Baseline: {' or '.join(kinds)}." if kinds else "There is no STREAM baseline."
+    if any(row.case.bytes_per_joule for row in rows):
+        reading += f" Energy: {source.facts.get('energy_source', '')}."
+    cells = [[line[place] for place in used] for line in lines]
+    return Table(f"Every row of {source.title}", reading, [_HEADER[i] for i in used], cells)
+
+
+def _line(row: Row) -> tuple[str, ...]:
+    def optional(value: float | None) -> str:
+        return figure(value) if value else ""
+
+    joule = row.case.bytes_per_joule
+    is_wide = Mark.DISTURBED in row.marks and "disturbed" not in row.case.notes
+    return (
+        joined(row.name.described(), row.case.title),
+        row.name.allocator,
+        figure(row.rate),
+        span_text(row.span),
+        optional(row.stream),
+        "in cache" if row.stream and not row.percent else optional(row.percent),
+        *map(optional, (row.lookups, row.nanoseconds, row.best, joule and joule / 1e6)),
+        "; ".join(filter(None, [marks_text([Mark.DISTURBED] * is_wide), row.case.notes])),
     )
 
 
-def _table(title: str, reading: str, keys: Sequence[str], lines: Sequence[Sequence[str]]) -> Table:
-    """Without the columns that no row fills."""
-    header = (*keys, *_FIGURES, "Setting")
-    used = [place for place in range(len(header)) if any(line[place] for line in lines)]
-    return Table(title, reading, [header[i] for i in used], [[x[i] for i in used] for x in lines])
+def paper_table(rows: Sequence[Row]) -> Table:
+    lines = [
+        (source.title, row.name.described("n"), figure(row.best), figure(row.percent or 0))
+        for source, own in grouped(rows, lambda row: row.source).items()
+        for row in own
+    ]
+    return Table(
+        "The paper's systems", "", ("System", "Case", "Best pass GB/s", "% of STREAM"), lines
+    )
 
 
-def cautions(results: Sequence[Result]) -> list[Table]:
-    """What a reader should know before quoting a number."""
-    lines = [(str(result.path), warning) for result in results for warning in result.warnings]
-    for result in results:
-        for status in ("failed", "skipped"):
-            if count := sum(case.status == status for case in result.not_measured.values()):
-                lines.append((str(result.path), f"cases {status}: {count}; see Runs"))
-    return [Table("Warnings", "", ("File", "Warning"), lines)] if lines else []
-
-
-def runs(results: Sequence[Result]) -> list[Table]:
-    tables = []
-    for result in results:
-        facts = [(key, result.context[key]) for key in _FACTS if key in result.context]
+def runs(machines: Sequence[Machine]) -> Iterator[Table]:
+    warnings = [(m.name, warning) for m in machines for warning in m.result.warnings]
+    if warnings:
+        yield Table("Warnings", "", ("Run", "Warning"), warnings)
+    for machine in machines:
+        result = machine.result
+        if missing := [(short_name(n), m.status, m.reason) for n, m in result.not_measured.items()]:
+            yield Table(f"Not measured: {machine.name}", "", ("Case", "Status", "Reason"), missing)
+        facts = [("file", str(result.path))]
+        facts += [(key, result.context[key]) for key in _FACTS if key in result.context]
         for backend, device in result.devices.items():
             details = (f"{key}: {value}" for key, value in device.items() if key != "backend")
             facts.append((backend, "; ".join(details)))
-        tables.append(Table(str(result.path), "", ("Fact", "Value"), facts))
-        missing = [(short_name(n), m.status, m.reason) for n, m in result.not_measured.items()]
-        if missing:
-            title = f"{result.path}: not measured"
-            tables.append(Table(title, "", ("Case", "Status", "Reason"), missing))
-    return tables
+        yield Table(machine.name, "", ("Fact", "Value"), facts)
+        yield from map(row_table, machine.devices.values())

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..charts.model import Axis, Chart, Curve, Lines, Section, Table
+from ..charts.model import Axis, Chart, Curve, Lines, Point, Section, Table
 from ..errors import InputError
 from ..gating.intervals import RISK
 from ..inputs.names import short_name
@@ -66,6 +66,7 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
         "runs and is too large for its noise. The commit is the first at the new level.",
         ("Date", "Commit", "GB/s before", "GB/s after", "Change", "Case", "Device"),
         changes,
+        may_fold=False,
     )
     tables = [table]
     if disturbed := disturbed_rows(runs, trends):
@@ -102,12 +103,12 @@ def _stamp(run: Run) -> tuple[str, str]:
 
 def _panel(runs: list[Run], trend: Trend) -> Lines:
     points = [
-        (place + 1.0, rate, f"{runs[place].date.isoformat()} {runs[place].commit}".strip())
+        Point(place + 1.0, rate, f"{runs[place].date.isoformat()} {runs[place].commit}".strip())
         for place, rate in zip(trend.runs, trend.rates, strict=True)
     ]
     bounds = zip([0, *trend.cuts], [*trend.cuts, len(points)], strict=True)
     steps = [
-        (points[place][0], level, "")
+        Point(points[place].x, level)
         for (begin, end), level in zip(bounds, levels(trend.rates, trend.cuts), strict=True)
         for place in (begin, end - 1)
     ]

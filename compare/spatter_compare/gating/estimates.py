@@ -1,0 +1,51 @@
+"""How well a case's mean pass time is known. Every command takes its ratios from these."""
+
+import math
+from statistics import fmean, variance
+
+from ..inputs.results import Case
+from .intervals import RISK, Estimate, critical_t, from_moments, from_noise, from_repetitions
+
+# A row does not say how many rounds it had. Taking few errs towards a wide interval.
+_MOST_FREEDOM = 15
+
+
+def cautious_time(case: Case) -> Estimate:
+    """For a verdict, which must not rest on the passes of a single repetition."""
+    return _repeated(case) or from_noise(case.seconds, case.noise, case.passes)
+
+
+def time_within_run(case: Case) -> Estimate:
+    """The same mean, with the uncertainty that the run itself shows."""
+    if repeated := _repeated(case):
+        return repeated
+    mean = math.log(case.seconds)
+    if case.rate_interval:
+        return Estimate(mean, _variance(case.rate_interval, case), _freedom(case))
+    return Estimate(mean, case.noise**2 / case.passes, case.passes - 1)
+
+
+def paired_speedup(case: Case) -> Estimate | None:
+    """From the rows' 95% intervals, or from the repetitions' spread where that is wider."""
+    intervals = [speedup.interval for speedup in case.speedups if speedup.interval]
+    if not intervals:
+        return None
+    logs = [math.log(speedup.ratio) for speedup in case.speedups]
+    within = fmean(_variance(interval, case) for interval in intervals)
+    between = variance(logs) if len(logs) > 1 else 0
+    return Estimate(fmean(logs), max(within, between) / len(logs), _freedom(case))
+
+
+def _repeated(case: Case) -> Estimate | None:
+    if summary := case.aggregates:
+        return from_moments(summary.mean, summary.stddev, summary.count)
+    return from_repetitions(case.times) if len(case.times) > 1 else None
+
+
+def _freedom(case: Case) -> float:
+    return max(min(case.passes - 1, _MOST_FREEDOM), 1)
+
+
+def _variance(interval: tuple[float, float], case: Case) -> float:
+    low, high = interval
+    return (math.log(high / low) / 2 / critical_t(_freedom(case), RISK)) ** 2

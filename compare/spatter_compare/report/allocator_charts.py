@@ -1,0 +1,120 @@
+"""What padding gained: a sentence, the bars, and the offset scan."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..charts.model import Axis, Bar, Bars, Chart, Curve, Lines, Mark, Rule
+from ..gating.estimates import paired_speedup
+from ..gating.intervals import RISK, Estimate, interval_of, mean_of, weighted_sum
+from ..padding import allocator_pairs, judge_twins
+from ..text import counted, figure, listed, span_text
+from .machines import Machine
+from .rows import Row, along, axis, grouped, is_wide
+from .sources import Source
+from .sweep_charts import BANDWIDTH
+
+_LEAST_GAIN = 0.02  # the default of `spatter_compare allocators`
+
+
+@dataclass(frozen=True)
+class Twins:
+    default: Row
+    padded: Row
+
+    @property
+    def is_paired(self) -> bool:
+        return paired_speedup(self.padded.case) is not None
+
+    @property
+    def speedup(self) -> Estimate:
+        unpaired = (1, self.padded.estimate), (-1, self.default.estimate)
+        return paired_speedup(self.padded.case) or weighted_sum(unpaired)
+
+
+def twins_of(machine: Machine) -> dict[Source, list[Twins]]:
+    rows = {id(row.case): row for row in machine.rows}
+    found: dict[Source, list[Twins]] = {source: [] for source in machine.devices}
+    for names in allocator_pairs(machine.result).items():
+        default, padded = (rows[id(machine.result.cases[name])] for name in names)
+        found[default.source].append(Twins(default, padded))
+    return {source: twins for source, twins in found.items() if twins}
+
+
+def padding_sentence(twins: Sequence[Twins]) -> str:
+    judged = judge_twins([(t.default.case, t.padded.case) for t in twins], _LEAST_GAIN)
+    known = [row for row in judged if row.interval]
+    if not known:
+        top = max(judged, key=lambda row: row.speedup)
+        return (
+            f"Padded arrays ran at up to {figure(top.speedup)}x the speed of default ones "
+            f"({top.name.described()}), but the two did not take turns, so that includes drift."
+        )
+    parts = []
+    for verdict, verb, extreme in (("gain", "gains", max), ("loss", "loses", min)):
+        if rows := [row for row in known if row.verdict == verdict]:
+            top = extreme(rows, key=lambda row: row.speedup)
+            reach = span_text(top.interval.span if top.interval else None)
+            most = "most " * (len(rows) > 1)
+            parts.append(
+                f"{verb} in {len(rows)} of {counted(len(known), 'case')}, {most}on "
+                f"{top.name.described()} ({figure(top.speedup)}x; {reach})"
+            )
+    if not parts:
+        return f"Padding the arrays shows no difference in {counted(len(known), 'case')}."
+    return f"Padding the arrays {listed(parts)}."
+
+
+def padding(source: Source, twins: Sequence[Twins]) -> Chart:
+    """A single field cannot conflict with itself, so those cases share a bar for each kernel."""
+    cases: dict[str, list[Twins]] = {}
+    for twin in twins:
+        name = twin.default.name
+        is_one_field = "vec" in name.axes and "fields" not in name.options
+        cases.setdefault(name.kernel if is_one_field else name.described(), []).append(twin)
+    how = "The two took turns in the same rounds."
+    if not all(twin.is_paired for twin in twins):
+        how = "The two were not timed in turns, so a bar includes drift that its interval does not."
+    return Chart(
+        "padding",
+        f"Padded against default: {source.title}",
+        "Past the dotted line, padding was faster. It helps where many arrays meet in the same "
+        f"cache sets. {how}",
+        Axis("Case"),
+        Axis("Speed of padded over default"),
+        [Bars("", [_bar(label, own) for label, own in cases.items()], Rule("no difference", 1))],
+    )
+
+
+def _bar(label: str, twins: list[Twins]) -> Bar:
+    interval = interval_of(mean_of([twin.speedup for twin in twins]), RISK)
+    first = twins[0]
+    if len(twins) > 1:
+        ratios = [interval_of(twin.speedup, RISK).ratio for twin in twins]
+        label = f"{label}, geometric mean of {len(twins)} cases"
+        note = f"from {min(ratios):.3g} to {max(ratios):.3g}"
+    else:
+        label = first.default.name.described()
+        note = f"{first.padded.rate:.6g} / {first.default.rate:.6g} GB/s"
+    # Drift that disturbs both rows alike leaves their ratio sure.
+    marks = [Mark.DISTURBED] * is_wide(interval.ratio, interval.span)
+    shared = (m for m in first.default.marks if all(m in twin.default.marks for twin in twins))
+    marks += [mark for mark in shared if mark is not Mark.DISTURBED]
+    return Bar(label, interval.ratio, note, interval.span, tuple(marks))
+
+
+def offset_scan(rows: Sequence[Row]) -> Iterator[Chart]:
+    padded = {(r.source, r.name.described()): r.rate for r in rows if r.name.allocator == "padded"}
+    scanned = [row for row in rows if "d" in row.name.axes]
+    for key, members in grouped(scanned, lambda r: (r.source, r.name.described("d"))).items():
+        source, case = key
+        points = [row.point(d, row.rate) for d, row in along(members, axis("d")).items()]
+        rule = Rule("the padded allocator", padded[key]) if key in padded else None
+        yield Chart(
+            "offset-scan",
+            f"Offset scan: {source.title}",
+            "Each array starts d cells of the bank geometry after the one before. The dips are "
+            "distances at which the arrays fall into the same banks or cache sets.",
+            Axis("Distance d between arrays (cells)", "count"),
+            BANDWIDTH,
+            [Lines(case, [Curve("offset set by hand", points)], rule)],
+        )

@@ -1,0 +1,108 @@
+"""What `spatter_bench --explain` found: each pattern's limit, and what would make it faster."""
+
+from collections.abc import Iterator
+
+from ..charts.model import Axis, Bar, Bars, Chart, Item, Mark, Rule, Table
+from ..inputs.explanations import Explanation, Speedup
+from ..inputs.names import short_name
+from ..text import counted, figure, span_text
+from .machines import Machine
+from .rows import is_wide, joined
+
+_LIMITS = {
+    "latency": "memory latency",
+    "bandwidth": "memory bandwidth",
+    "tlb": "the TLB",
+    "contention": "contention between threads",
+    "core": "the core",
+}
+_CHANGES = {
+    "sort": "the accesses in order",
+    "renumber": "elements used together lie together",
+    "aos": "an array of structures",
+    "soa": "a structure of arrays",
+    "f32": "32-bit floats",
+    "i32": "32-bit indices",
+    "padded": "arrays in different cache sets",
+    "private": "private copies and a reduction",
+    "combined": "the winners together",
+}
+_REPLAY = "The replay leaves out a loop's arithmetic, so a loop with much of it gains less."
+
+
+def _subject(machine: Machine, explanation: Explanation) -> str:
+    case = machine.result.cases.get(explanation.name)
+    if case is None:
+        return short_name(explanation.name)
+    return joined(case.title, case.name.described("impl", "pages"))
+
+
+def _worded(change: str) -> str:
+    return f"{change} ({_CHANGES[change]})" if change in _CHANGES else change
+
+
+def _limit(explanation: Explanation) -> str:
+    return _LIMITS.get(explanation.limit, explanation.limit)
+
+
+def _verdict(speedup: Speedup) -> str:
+    if speedup.interval is None:
+        return "unknown"
+    low, high = speedup.interval
+    return "gain" if low > 1 else "loss" if high < 1 else "no difference"
+
+
+def explanation_sentence(machine: Machine) -> str:
+    """Of the first pattern."""
+    first, *others = machine.result.explanations
+    text = f"{_subject(machine, first)} is limited by {_limit(first)}."
+    gains = {change: speedup for change, speedup in first.changes if _verdict(speedup) == "gain"}
+    if singles := [change for change in gains if change != "combined"]:
+        best = max(singles, key=lambda change: gains[change].ratio)
+        text += (
+            f" The best single change is {_worded(best)}: {figure(gains[best].ratio)}x "
+            f"({span_text(gains[best].interval)})."
+        )
+    if together := gains.get("combined"):
+        text += f" The winners together give {figure(together.ratio)}x."
+    text += "" if gains else " No change that was tried made it surely faster."
+    return text + (
+        f" See Explanations for {counted(len(others), 'more pattern')}." if others else ""
+    )
+
+
+def explanation_items(machine: Machine, is_named: bool) -> Iterator[Item]:
+    """The first pattern has a chart of its own, which can open the page."""
+    explanations = machine.result.explanations
+    suffix = f": {machine.name}" * is_named
+    panels = [_panel(machine, explanation) for explanation in explanations if explanation.changes]
+    for part in filter(None, (panels[:1], panels[1:])):
+        yield Chart(
+            "explanation",
+            f"What would make it faster{suffix}",
+            "Each change took turns with the row as given. It helps if its whole interval is past "
+            f"the dotted line. {_REPLAY}",
+            Axis("Change"),
+            Axis("Speed-up over the row as given"),
+            part,
+        )
+    lines = []
+    for explanation in explanations:
+        changes = [
+            (change, figure(speedup.ratio), span_text(speedup.interval), _verdict(speedup))
+            for change, speedup in explanation.changes
+        ]
+        start = _subject(machine, explanation), _limit(explanation)
+        lines += [(*start, *change) for change in changes or [("", "", "", "")]]
+    if lines:
+        header = ("Pattern", "Limit", "Change", "Speed-up", "95% interval", "Verdict")
+        yield Table(f"Limits and changes{suffix}", "", header, lines)
+
+
+def _panel(machine: Machine, explanation: Explanation) -> Bars:
+    bars = []
+    for change, speedup in explanation.changes:
+        marks = (Mark.DISTURBED,) * is_wide(speedup.ratio, speedup.interval)
+        bars.append(Bar(_worded(change), speedup.ratio, _verdict(speedup), speedup.interval, marks))
+    title = f"{_subject(machine, explanation)}: limited by {_limit(explanation)}"
+    return Bars(title, bars, Rule("as given", 1))

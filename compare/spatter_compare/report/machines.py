@@ -1,0 +1,105 @@
+"""The result files as machines, each with its rows, and the rows that stand for a device."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from ..errors import at_place
+from ..inputs.results import Result
+from ..text import counted
+from .baselines import given_baselines
+from .rows import Row, axis, grouped, joined, representative, row_of
+from .sources import Source, machine_names, sources_of
+
+# Smaller arrays stay in a GPU's L2.
+GPU_ELEMENTS = 1 << 26
+# From this stride on each access has a cache line of its own.
+_RANDOM_STRIDE = 8
+WORKER_OPTIONS = ("omp_threads", "ranks")
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    name: str
+    result: Result
+    devices: dict[Source, list[Row]]  # those with rows; the report leads with the first
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.devices.values() for row in rows]
+
+
+def machines_of(
+    results: Sequence[Result], labels: Sequence[str], streams: Sequence[str]
+) -> list[Machine]:
+    names = machine_names(results, labels)
+    with at_place("--stream"):
+        given = given_baselines(results, streams)
+    machines = []
+    for name, result in zip(names, results, strict=True):
+        sources = sources_of(result, name, is_named=bool(labels) or len(results) > 1)
+        devices: dict[Source, list[Row]] = {source: [] for source in sources.values()}
+        for case in result.cases.values():
+            source = sources[case.name.backend]
+            devices[source].append(row_of(source, case, given.get(source.backend)))
+        machines.append(Machine(name, result, {s: rows for s, rows in devices.items() if rows}))
+    return machines
+
+
+def leading_series(rows: Sequence[Row]) -> list[Row]:
+    """Of one device's uniform rows, the series that says most about its memory."""
+
+    def rank(series: list[Row]) -> tuple[int, ...]:
+        name = series[0].name
+        return (
+            not name.is_shaped,
+            series[0].source.is_gpu and name.axes["n"] == GPU_ELEMENTS,
+            len(set(map(axis("stride"), series))),
+            name.options.keys() <= {*WORKER_OPTIONS, "scaling"},
+            name.axes["n"],
+            int(name.options.get("omp_threads", 0)),
+        )
+
+    moves = [
+        r for r in rows if r.name.is_uniform and not r.name.is_change and r.name.kernel != "Copy"
+    ]
+    return max(grouped(moves, lambda row: row.series).values(), key=rank, default=[])
+
+
+def headline_rows(rows: Sequence[Row], kernel: str) -> list[Row]:
+    """Of a series, the densest ordered row, and the shuffled one that is nearest to random."""
+    orders = grouped((row for row in rows if row.name.kernel == kernel), axis("rand"))
+    found = []
+    for rand, wanted in ((0, 1), (100, _RANDOM_STRIDE)):
+        if strides := grouped(orders.get(rand, []), axis("stride")):
+            nearest = min(strides, key=lambda stride: (abs(math.log2(stride / wanted)), -stride))
+            found.append(representative(strides[nearest]))
+    return found
+
+
+def baselines(rows: Sequence[Row]) -> list[float]:
+    """Each row has the STREAM figure of its own moment. These are of the first row's kind."""
+
+    def kind(row: Row) -> tuple[str | None, ...]:
+        return (row.baseline, *map(row.name.options.get, ("pages", *WORKER_OPTIONS)))
+
+    held = [row for row in rows if row.stream]
+    return [row.stream for row in held if row.stream and kind(row) == kind(held[0])]
+
+
+def stream_of(rows: Sequence[Row]) -> float | None:
+    found = baselines(rows)
+    return median(found) if found else None
+
+
+def description(rows: Sequence[Row]) -> str:
+    """The backend and the workers of one device's rows, such as "OpenMP, 2 threads"."""
+    source = rows[0].source
+    parts = [source.backend]
+    for option, noun in zip(WORKER_OPTIONS, ("thread", "rank"), strict=True):
+        default = source.facts.get("threads", "") if option == "omp_threads" else ""
+        counts = {row.name.options.get(option, default) for row in rows}
+        if len(counts) == 1 and (count := counts.pop()).isdecimal():
+            parts.append(counted(int(count[:19]), noun))
+    return joined(*parts)
