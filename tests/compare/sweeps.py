@@ -83,12 +83,11 @@ def machine(most_chains=64):
     for size in (1 << power for power in range(12, 31, 2)):
         levels = ((32 << 10, 1.5), (512 << 10, 4), (32 << 20, 15), (size, 100))
         latency = next(time for limit, time in levels if size <= limit)
-        label = "in cache" * (latency < 100)
+        label = "fits in cache" * (latency < 100)
         cases.append(chase(size, 1, latency, label=label))
         cases.append(chase(size, 1, latency * (1.4 if size > 8 << 20 else 1), "pages:base/"))
         cases.append(measured(uniform(n=size // 8, rand=100), 200 / latency, label=label))
-        copy = f"Copy/OpenMP/default/uniform/n:{size // 8}/vec:0/block:0/manual_time"
-        cases.append(measured(copy, 38 + 200 / latency, label=label))
+        cases.append(measured(uniform("Copy", n=size // 8), 38 + 200 / latency, label=label))
     chains = [1 << power for power in range(1, most_chains.bit_length())]
     return cases + [chase(1 << 30, count, 100 / min(count, 16)) for count in chains]
 

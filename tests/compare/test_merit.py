@@ -65,6 +65,11 @@ def test_conclusion_claims_no_more_than_is_known(saved, ratio, words):
     assert words in opening(*saved(sweeps.quick(), sweeps.quick(ratio, ratio)))[0]
 
 
+def test_disturbed_runs_name_no_winner(saved):
+    paths = saved([rows(uniform(), 4, noise=30)], [rows(uniform(), 2)])
+    assert "but with 1 of 1 case disturbed. Measure again" in opening(*paths)[0]
+
+
 def test_interval_covers_the_true_ratio_95_times_in_100():
     chance = random.Random(1)
 

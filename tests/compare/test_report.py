@@ -117,7 +117,7 @@ def test_points_carry_their_intervals_and_marks(tmp_path):
         measured(uniform(), 20, reach=0.25),
         measured(uniform(stride=2), 10, label="partly in cache"),
         measured(uniform(stride=4), 248, label="impl:simd; fits in cache"),
-        measured(uniform(stride=8), 5, label="throttled; name: a; in cache"),
+        measured(uniform(stride=8), 5, label="throttled; name: a; fits in cache"),
         rows(uniform(stride=16), 32, noise=10),  # as release 0.1.0 wrote it
         rows(uniform(stride=32), 60, 64, 64**2 / 60),
     ]

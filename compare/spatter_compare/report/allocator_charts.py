@@ -108,6 +108,9 @@ def offset_scan(rows: Sequence[Row]) -> Iterator[Chart]:
     for key, members in grouped(scanned, lambda r: (r.source, r.name.described("d"))).items():
         source, case = key
         points = [row.point(d, row.rate) for d, row in along(members, axis("d")).items()]
+        if all(Mark.IN_CACHE in point.marks for point in points):  # once is enough
+            case += ", all in cache"
+            points = [p._replace(marks=tuple(set(p.marks) - {Mark.IN_CACHE})) for p in points]
         rule = Rule("the padded allocator", padded[key]) if key in padded else None
         yield Chart(
             "offset-scan",

@@ -17,6 +17,7 @@ _NOT_COVERED = (
     "other than these."
 )
 _CLOSE = 1.1  # the gate's default threshold
+_MOST_DISTURBED = 0.25  # of the cases, for a winner to be named
 _MOST_NAMED = 3  # machines in the conclusion
 
 
@@ -96,6 +97,9 @@ class Comparison:
         )
         if found.low <= 1 <= found.high:
             return f"{text}, so these runs cannot tell which is faster."
+        if (disturbed := _disturbed(match.pairs)) > _MOST_DISTURBED * len(match.pairs):
+            share = f"{disturbed} of {counted(len(match.pairs), 'case')}"
+            return f"{text}, but with {share} disturbed. Measure again before you rely on it."
         if 1 / _CLOSE < found.ratio < _CLOSE:
             return f"{text}. One machine can differ as much from run to run."
         is_faster = found.ratio > 1
@@ -205,13 +209,16 @@ def _ratio(pair: Pair) -> Interval:
     return interval_of(pair.speedup, RISK)
 
 
+def _disturbed(pairs: Sequence[Pair]) -> int:
+    return sum(Mark.DISTURBED in (*pair.base.marks, *pair.other.marks) for pair in pairs)
+
+
 def _merit_cells(pairs: Sequence[Pair]) -> tuple[str, ...]:
     found = merit(pairs)
     ratios = [pair.other.rate / pair.base.rate for pair in pairs]
-    disturbed = sum(Mark.DISTURBED in (*pair.base.marks, *pair.other.marks) for pair in pairs)
     cached = sum(pair.base.is_cached or pair.other.is_cached for pair in pairs)
     figures = figure(found.ratio), span_text(found.span), span_text((min(ratios), max(ratios)))
-    return (str(len(pairs)), *figures, str(disturbed), str(cached))
+    return (str(len(pairs)), *figures, str(_disturbed(pairs)), str(cached))
 
 
 def _case_line(pair: Pair) -> tuple[str, ...]:

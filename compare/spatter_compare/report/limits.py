@@ -147,20 +147,15 @@ def footprint_scans(rows: Sequence[Row]) -> dict[str, list[Row]]:
     """One device's gathers, scatters and copies that differ only in n, by their label."""
 
     def label(row: Row) -> str:
-        order = order_of(row.name.axes["rand"]) if "rand" in row.name.axes else ""
-        hidden = ["stride"] * (row.name.axes.get("stride") == 1)
+        order = order_of(row.name.axes["rand"])
+        hidden = ["stride"] * (row.name.axes["stride"] == 1)
         return joined(
             row.name.kernel,
             order * (row.name.kernel != "Copy"),
             row.name.settings("n", "rand", "vec", "block", *hidden),
         )
 
-    moves = [
-        row
-        for row in rows
-        if row.name.is_uniform or (row.name.kernel == "Copy" and "n" in row.name.axes)
-    ]
-    scans = grouped(moves, label).items()
+    scans = grouped((row for row in rows if row.name.is_uniform), label).items()
     return {k: own for k, own in scans if len(set(map(footprint, own))) >= _FEWEST_FOOTPRINTS}
 
 

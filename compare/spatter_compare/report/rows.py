@@ -23,7 +23,6 @@ _MARKED_NOTES = {
     "throttled": Mark.DISTURBED,
     "disturbed": Mark.DISTURBED,
     "fits in cache": Mark.IN_CACHE,
-    "in cache": Mark.IN_CACHE,
     "partly in cache": Mark.PARTLY_IN_CACHE,
 }
 

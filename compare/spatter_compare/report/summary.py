@@ -41,8 +41,8 @@ def machine_paragraphs(machine: Machine) -> list[Paragraph]:
     elif texts:  # STREAM alone is not what the run was for
         bandwidth += f" {texts.pop(0)}"
     answers = [explanation_sentence(machine)] if machine.result.explanations else []
-    first, *rest = [*answers, bandwidth, *texts]
-    return [Paragraph(first, "conclusion"), *map(Paragraph, rest)]
+    texts = [*answers, bandwidth, *texts]
+    return [Paragraph(texts[0], "conclusion"), *map(Paragraph, texts[1:])]
 
 
 def _headline(rows: Sequence[Row]) -> list[Row]:
