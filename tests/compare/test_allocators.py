@@ -49,14 +49,16 @@ def verdicts(*cases):
 
 
 def test_chance_seldom_makes_a_difference_in_a_whole_sweep():
+    """The rows' intervals are those of spatter_bench: of the trimmed mean of sixteen rounds."""
     chance = random.Random(1)
 
     def null(stride):
-        found = paired_interval([math.exp(chance.gauss(0, 0.2)) for _ in range(10)], 0.05, 0)
-        return twins("Gather", found.ratio, found.low, found.high, stride=stride)
+        found = paired_interval([math.exp(chance.gauss(0, 2)) for _ in range(16)], 0.05)
+        default, padded = twins("Gather", found.ratio, found.low, found.high, stride=stride)
+        return [default, padded | {"iterations": 64}]
 
-    sweeps = [verdicts(*map(null, range(1, 25))) for _ in range(60)]
-    assert sum("shows no difference in 24 cases" in text for text in sweeps) >= 57
+    sweeps = [verdicts(*map(null, range(1, 25))) for _ in range(400)]
+    assert sum("shows no difference in 24 cases" in text for text in sweeps) >= 380
 
 
 def test_repetitions_that_disagree_are_no_gain():

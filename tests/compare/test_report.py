@@ -1,14 +1,16 @@
 import json
 import math
+import random
 import re
 from itertools import product
 from pathlib import Path
 
 import pytest
+import sweeps
 from reports import charts, items, numbers, opening, overlaps, table
 from samples import profile, rows, uniform, write
 from spatter_compare.charts.drawing import MOST_BARS, drawn, legible_part
-from sweeps import measured
+from spatter_compare.charts.model import Chart, Table
 
 _DETAILS = ("Low", "High", "Marks")
 
@@ -114,10 +116,10 @@ def test_rates_are_of_the_mean_pass_except_beside_the_paper(tmp_path):
 
 def test_points_carry_their_intervals_and_marks(tmp_path):
     cases = [
-        measured(uniform(), 20, reach=0.25),
-        measured(uniform(stride=2), 10, label="partly in cache"),
-        measured(uniform(stride=4), 248, label="impl:simd; fits in cache"),
-        measured(uniform(stride=8), 5, label="throttled; name: a; fits in cache"),
+        sweeps.measured(uniform(), 20, reach=0.25),
+        sweeps.measured(uniform(stride=2), 10, label="partly in cache"),
+        sweeps.measured(uniform(stride=4), 248, label="impl:simd; fits in cache"),
+        sweeps.measured(uniform(stride=8), 5, label="throttled; name: a; fits in cache"),
         rows(uniform(stride=16), 32, noise=10),  # as release 0.1.0 wrote it
         rows(uniform(stride=32), 60, 64, 64**2 / 60),
     ]
@@ -211,3 +213,29 @@ def test_long_deck_is_cut_in_the_figure_and_whole_in_the_csv(tmp_path):
     assert len(legible_part(chart).panels[0].bars) == MOST_BARS
     assert len(numbers(chart)) == 300
     assert overlaps(chart) == []
+
+
+def test_any_part_of_any_runs_gives_a_report_with_all_its_rows(tmp_path):
+    chance = random.Random(1)
+    explained, entry = sweeps.explained(aos=2, sort=1)
+    cases = [*sweeps.quick(), *sweeps.quick(backend="CUDA", n=1 << 26), *sweeps.fields()]
+    cases += [*sweeps.deck(), *sweeps.shapes(), *sweeps.machine(), *explained]
+    optional = ["stream_bytes_per_second", "items_per_second", "ns_per_access", "speedup_low"]
+    optional += ["bytes_per_second_high", "bytes_per_joule", "label"]
+
+    def part(path):
+        lacking = chance.sample(optional, chance.randrange(3))
+        chosen = chance.sample(cases, chance.choice([1, 2, 5, 20, 100]))
+        kept = [[{key: row[key] for key in row.keys() - lacking}] for (row,) in chosen]
+        write(path, *kept, caches=sweeps.CACHES, explanations=[entry] * chance.randrange(2))
+        return len(kept)
+
+    for _ in range(100):
+        paths = [tmp_path / f"{place}.json" for place in range(chance.randint(1, 3))]
+        count = sum(map(part, paths))
+        found = items(*paths)
+        tables = [i for i in found if isinstance(i, Table) and i.title.startswith("Every row")]
+        assert sum(len(own.rows) for own in tables) == count
+        for chart in (item for item in found if isinstance(item, Chart)):
+            assert all(0 < value < math.inf for value in numbers(chart).values())
+            assert numbers(chart)

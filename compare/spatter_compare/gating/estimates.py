@@ -4,10 +4,19 @@ import math
 from statistics import fmean, variance
 
 from ..inputs.results import Case
-from .intervals import RISK, Estimate, critical_t, from_moments, from_noise, from_repetitions
+from .intervals import (
+    RISK,
+    TRIMMED,
+    Estimate,
+    critical_t,
+    from_moments,
+    from_noise,
+    from_repetitions,
+)
 
-# A row does not say how many rounds it had. Taking few errs towards a wide interval.
-_MOST_FREEDOM = 15
+# A row does not say how many rounds it had. This is the least, unless it had fewer passes; taking
+# few errs towards a wide interval.
+_ROUNDS = 16
 
 
 def cautious_time(case: Case) -> Estimate:
@@ -21,7 +30,8 @@ def time_within_run(case: Case) -> Estimate:
         return repeated
     mean = math.log(case.seconds)
     if case.rate_interval:
-        return Estimate(mean, _variance(case.rate_interval, case), _freedom(case))
+        freedom = _freedom(case, trimmed=0)
+        return Estimate(mean, _variance(case.rate_interval, freedom), freedom)
     return Estimate(mean, case.noise**2 / case.passes, case.passes - 1)
 
 
@@ -31,9 +41,10 @@ def paired_speedup(case: Case) -> Estimate | None:
     if not intervals:
         return None
     logs = [math.log(speedup.ratio) for speedup in case.speedups]
-    within = fmean(_variance(interval, case) for interval in intervals)
+    freedom = _freedom(case, TRIMMED)
+    within = fmean(_variance(interval, freedom) for interval in intervals)
     between = variance(logs) if len(logs) > 1 else 0
-    return Estimate(fmean(logs), max(within, between) / len(logs), _freedom(case))
+    return Estimate(fmean(logs), max(within, between) / len(logs), freedom)
 
 
 def _repeated(case: Case) -> Estimate | None:
@@ -42,10 +53,13 @@ def _repeated(case: Case) -> Estimate | None:
     return from_repetitions(case.times) if len(case.times) > 1 else None
 
 
-def _freedom(case: Case) -> float:
-    return max(min(case.passes - 1, _MOST_FREEDOM), 1)
+def _freedom(case: Case, trimmed: float) -> float:
+    """Far in its tails a trimmed mean strays more than Student's t on the rounds that it keeps.
+    With the trimmed rounds of one end taken off again, a whole sweep errs under 5% of the time."""
+    rounds = min(case.passes, _ROUNDS)
+    return max(rounds - 3 * int(trimmed * rounds) - 1, 1)
 
 
-def _variance(interval: tuple[float, float], case: Case) -> float:
+def _variance(interval: tuple[float, float], freedom: float) -> float:
     low, high = interval
-    return (math.log(high / low) / 2 / critical_t(_freedom(case), RISK)) ** 2
+    return (math.log(high / low) / 2 / critical_t(freedom, RISK)) ** 2

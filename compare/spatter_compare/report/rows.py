@@ -21,7 +21,6 @@ MOST_REACH = 0.1
 
 _MARKED_NOTES = {
     "throttled": Mark.DISTURBED,
-    "disturbed": Mark.DISTURBED,
     "fits in cache": Mark.IN_CACHE,
     "partly in cache": Mark.PARTLY_IN_CACHE,
 }

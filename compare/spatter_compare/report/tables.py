@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..charts.model import Mark, Table, marks_text
+from ..charts.model import Mark, Table
 from ..inputs.names import short_name
 from ..text import figure, span_text
 from .machines import Machine
@@ -33,7 +33,6 @@ def _line(row: Row) -> tuple[str, ...]:
         return figure(value) if value else ""
 
     joule = row.case.bytes_per_joule
-    is_wide = Mark.DISTURBED in row.marks and "disturbed" not in row.case.notes
     return (
         joined(row.name.described(), row.case.title),
         row.name.allocator,
@@ -42,7 +41,7 @@ def _line(row: Row) -> tuple[str, ...]:
         optional(row.stream),
         "in cache" if row.stream and not row.percent else optional(row.percent),
         *map(optional, (row.lookups, row.nanoseconds, row.best, joule and joule / 1e6)),
-        "; ".join(filter(None, [marks_text([Mark.DISTURBED] * is_wide), row.case.notes])),
+        "; ".join(filter(None, ["disturbed" * (Mark.DISTURBED in row.marks), row.case.notes])),
     )
 
 
