@@ -1,13 +1,19 @@
 """Words and numbers for readers. A user's text is never taken for markup or a command."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else "\ufffd" for c in text)
+    return "".join(c if c.isprintable() or _is_part_of_words(c) else "\ufffd" for c in text)
+
+
+def _is_part_of_words(character: str) -> bool:
+    """Python calls these unprintable: a no-break space, and the joiners of Persian or of emoji."""
+    return unicodedata.category(character) == "Zs" or character in "\u200c\u200d"
 
 
 def shortened(text: str, width: int) -> str:

@@ -14,7 +14,7 @@ from spatter_compare.main import main
 
 TITLES = ["<script>", "$x^$", "=1+1", '"><img src=x>', "\u65e5\u672c"]
 HEADING = '</title><script>alert("&amp;")</script>'
-LABELS = ["<b>$a^$, & co", "=B"]
+LABELS = ["<b>$a^$, & co", "=B\u00a0\u200c2"]
 
 # The page forbids scripts, so a copy without that rule is asked what the browser made of it.
 PROBE = """<script>addEventListener("load", () => {
@@ -108,7 +108,7 @@ def test_two_machines_conclusion_and_picture_are_on_the_first_screen(folder):
     assert seen["conclusion"].startswith(f"{LABELS[1]} has 2.00 times the speed of {LABELS[0]} (")
     assert seen["headings"] == [HEADING, HEADING]
     assert set(LABELS) <= set(svg_texts(folder / "two/machines-1.svg"))
-    assert "\n,'=B,STREAM copy," in (folder / "two/machines-1.csv").read_text()
+    assert f"\n,'{LABELS[1]},STREAM copy," in (folder / "two/machines-1.csv").read_text("utf-8")
 
 
 def test_comparison_is_printed_on_one_sheet(folder):

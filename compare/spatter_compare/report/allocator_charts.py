@@ -1,14 +1,14 @@
 """What padding gained: a sentence, the bars, and the offset scan."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ..charts.model import Axis, Bar, Bars, Chart, Curve, Lines, Mark, Rule
 from ..gating.estimates import paired_speedup
-from ..gating.intervals import RISK, Estimate, interval_of, mean_of, weighted_sum
+from ..gating.intervals import RISK, Estimate, interval_of, mean_of
 from ..padding import allocator_pairs, judge_twins
 from ..text import counted, figure, listed, span_text
 from .machines import Machine
+from .merit import Pair
 from .rows import Row, along, axis, grouped, is_wide
 from .sources import Source
 from .sweep_charts import BANDWIDTH
@@ -16,32 +16,26 @@ from .sweep_charts import BANDWIDTH
 _LEAST_GAIN = 0.02  # the default of `spatter_compare allocators`
 
 
-@dataclass(frozen=True)
-class Twins:
-    default: Row
-    padded: Row
-
-    @property
-    def is_paired(self) -> bool:
-        return paired_speedup(self.padded.case) is not None
-
-    @property
-    def speedup(self) -> Estimate:
-        unpaired = (1, self.padded.estimate), (-1, self.default.estimate)
-        return paired_speedup(self.padded.case) or weighted_sum(unpaired)
+def _is_paired(twins: Pair) -> bool:
+    return paired_speedup(twins.other.case) is not None
 
 
-def twins_of(machine: Machine) -> dict[Source, list[Twins]]:
+def _speedup(twins: Pair) -> Estimate:
+    return paired_speedup(twins.other.case) or twins.speedup
+
+
+def twins_of(machine: Machine) -> dict[Source, list[Pair]]:
+    """Each default row with its padded one."""
     rows = {id(row.case): row for row in machine.rows}
-    found: dict[Source, list[Twins]] = {source: [] for source in machine.devices}
+    found: dict[Source, list[Pair]] = {source: [] for source in machine.devices}
     for names in allocator_pairs(machine.result).items():
         default, padded = (rows[id(machine.result.cases[name])] for name in names)
-        found[default.source].append(Twins(default, padded))
+        found[default.source].append(Pair(default, padded))
     return {source: twins for source, twins in found.items() if twins}
 
 
-def padding_sentence(twins: Sequence[Twins]) -> str:
-    judged = judge_twins([(t.default.case, t.padded.case) for t in twins], _LEAST_GAIN)
+def padding_sentence(twins: Sequence[Pair]) -> str:
+    judged = judge_twins([(t.base.case, t.other.case) for t in twins], _LEAST_GAIN)
     known = [row for row in judged if row.interval]
     if not known:
         top = max(judged, key=lambda row: row.speedup)
@@ -64,15 +58,15 @@ def padding_sentence(twins: Sequence[Twins]) -> str:
     return f"Padding the arrays {listed(parts)}."
 
 
-def padding(source: Source, twins: Sequence[Twins]) -> Chart:
+def padding(source: Source, twins: Sequence[Pair]) -> Chart:
     """A single field cannot conflict with itself, so those cases share a bar for each kernel."""
-    cases: dict[str, list[Twins]] = {}
+    cases: dict[str, list[Pair]] = {}
     for twin in twins:
-        name = twin.default.name
+        name = twin.base.name
         is_one_field = "vec" in name.axes and "fields" not in name.options
         cases.setdefault(name.kernel if is_one_field else name.described(), []).append(twin)
     how = "The two took turns in the same rounds."
-    if not all(twin.is_paired for twin in twins):
+    if not all(_is_paired(twin) for twin in twins):
         how = "The two were not timed in turns, so a bar includes drift that its interval does not."
     return Chart(
         "padding",
@@ -85,19 +79,19 @@ def padding(source: Source, twins: Sequence[Twins]) -> Chart:
     )
 
 
-def _bar(label: str, twins: list[Twins]) -> Bar:
-    interval = interval_of(mean_of([twin.speedup for twin in twins]), RISK)
+def _bar(label: str, twins: list[Pair]) -> Bar:
+    interval = interval_of(mean_of([_speedup(twin) for twin in twins]), RISK)
     first = twins[0]
     if len(twins) > 1:
-        ratios = [interval_of(twin.speedup, RISK).ratio for twin in twins]
+        ratios = [interval_of(_speedup(twin), RISK).ratio for twin in twins]
         label = f"{label}, geometric mean of {len(twins)} cases"
         note = f"from {min(ratios):.3g} to {max(ratios):.3g}"
     else:
-        label = first.default.name.described()
-        note = f"{first.padded.rate:.6g} / {first.default.rate:.6g} GB/s"
+        label = first.base.name.described()
+        note = f"{first.other.rate:.6g} / {first.base.rate:.6g} GB/s"
     # Drift that disturbs both rows alike leaves their ratio sure.
     marks = [Mark.DISTURBED] * is_wide(interval.ratio, interval.span)
-    shared = (m for m in first.default.marks if all(m in twin.default.marks for twin in twins))
+    shared = (m for m in first.base.marks if all(m in twin.base.marks for twin in twins))
     marks += [mark for mark in shared if mark is not Mark.DISTURBED]
     return Bar(label, interval.ratio, note, interval.span, tuple(marks))
 
