@@ -9,21 +9,29 @@ if(compiler_flags MATCHES "-O(2|3|fast)" AND NOT compiler_flags MATCHES "-fsanit
 endif()
 configure_file(build_info.hpp.in build_info.hpp @ONLY)
 
-spatter_library(spatter_benchmarks
-  cases/case.cpp cases/expand.cpp cases/export.cpp cases/filter.cpp cases/sweeps.cpp
-  cases/user_patterns.cpp
-  measure/agreement.cpp measure/baselines.cpp measure/console.cpp measure/energy_source.cpp
-  measure/experiment.cpp measure/laboratory.cpp measure/measurement.cpp measure/planning.cpp
-  measure/station.cpp measure/statistics.cpp measure/stream_file.cpp measure/tuner.cpp
+spatter_library(spatter_harness
+  cases/benchmark.cpp cases/case.cpp cases/expand.cpp cases/export.cpp cases/filter.cpp
+  cases/parameters.cpp cases/sweeps.cpp cases/user_patterns.cpp
+  measure/all_ranks.cpp measure/baselines.cpp measure/case_runner.cpp measure/console.cpp
+  measure/devices.cpp measure/energy_source.cpp measure/experiment.cpp measure/label.cpp
+  measure/measurement.cpp measure/planning.cpp measure/rounds.cpp measure/statistics.cpp
+  measure/stream_file.cpp measure/tuner.cpp
   programs/bench.cpp programs/bench_options.cpp programs/program.cpp programs/spatter_options.cpp
-  programs/spatter_tables.cpp
+  programs/spatter_tables.cpp programs/take_turns.cpp
   report/library_flags.cpp report/library_run.cpp report/report.cpp report/result_file.cpp
-  report/table.cpp)
-target_include_directories(spatter_benchmarks PUBLIC ${PROJECT_BINARY_DIR})
-target_link_libraries(spatter_benchmarks PUBLIC spatter_kernels
+  report/run_cases.cpp report/table.cpp)
+target_include_directories(spatter_harness PUBLIC ${PROJECT_BINARY_DIR})
+target_link_libraries(spatter_harness PUBLIC spatter_kernels
   PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+list(TRANSFORM SPATTER_FAMILIES APPEND .cpp OUTPUT_VARIABLE families)
+spatter_whole_library(spatter_benchmarks ${families})
+target_link_libraries(spatter_benchmarks_objects PUBLIC spatter_harness PRIVATE benchmark::benchmark)
+
 # Nothing here is timed, and it compiles in half the time.
-target_compile_options(spatter_benchmarks PRIVATE $<$<CONFIG:Release>:-O1>)
+foreach(library spatter_harness spatter_benchmarks_objects)
+  target_compile_options(${library} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 
 # 1.7 refuses a unit on --benchmark_min_time, and later versions warn without one.
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)

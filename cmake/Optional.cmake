@@ -50,13 +50,16 @@ if(SPATTER_CUDA)
     # Machine code for the generations in use; newer cards compile the last one's PTX.
     if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
       set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
-      set(default_architectures ON)
+      # The same for the backend's kernels, from one PTX: making it is most of their compile time.
+      set(SPATTER_CUDA_GENCODE "--generate-code=arch=compute_75,code=[sm_75,sm_80,sm_90,compute_75]")
     endif()
     set(CMAKE_CUDA_STANDARD 17)
     set(CMAKE_CUDA_RUNTIME_LIBRARY None)
     enable_language(CUDA)
-    if(default_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+    if(SPATTER_CUDA_GENCODE AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
       list(PREPEND CMAKE_CUDA_ARCHITECTURES 60-real 70-real)
+      list(APPEND SPATTER_CUDA_GENCODE --generate-code=arch=compute_60,code=sm_60
+           --generate-code=arch=compute_70,code=sm_70)
     endif()
     find_package(CUDAToolkit 11.8 QUIET)
     if(CUDAToolkit_FOUND)

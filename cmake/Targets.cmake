@@ -1,5 +1,9 @@
 # How every library, program, test and fuzz target of the project is built.
 
+# The families of kernels, in the order in which they run. Each has benchmarks/NAME.cpp,
+# kernels/NAME/, and its loops in kernels/BACKEND/NAME/ on the backends that run it.
+set(SPATTER_FAMILIES moves arrays)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -28,6 +32,27 @@ function(spatter_library name)
   add_library(${name} STATIC ${ARGN})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC fmt::fmt)
+endfunction()
+
+# spatter_whole_library(NAME SOURCES...): for sources that register themselves, as BENCHMARK does.
+# Nothing refers to them, so a linker would leave them in an archive. Programs link NAME; options
+# and dependencies go on NAME_objects.
+function(spatter_whole_library name)
+  add_library(${name}_objects OBJECT ${ARGN})
+  target_include_directories(${name}_objects PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name}_objects PUBLIC fmt::fmt)
+  add_library(${name} INTERFACE)
+  target_link_libraries(${name} INTERFACE ${name}_objects $<TARGET_OBJECTS:${name}_objects>)
+endfunction()
+
+# spatter_family_sources(VARIABLE): the sources in this folder's subfolder for each family.
+function(spatter_family_sources variable)
+  set(sources "")
+  foreach(family ${SPATTER_FAMILIES})
+    file(GLOB found CONFIGURE_DEPENDS ${family}/*.cpp)
+    list(APPEND sources ${found})
+  endforeach()
+  set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
 # spatter_program(NAME SOURCES...): runs as build/NAME, and is installed.

@@ -15,11 +15,12 @@ double bookkeeping_bytes(const Pattern& pattern) {
   for (const auto* optional : {&pattern.gather, &pattern.scatter}) {
     if (!*optional) continue;
     const Side& side = **optional;
-    const bool generated = side.indices.stride() > 0;
+    const bool generated = side.indices.is_generated();
     bytes +=
         8.0 * static_cast<double>((generated ? side.indices.size() : 0) + 2 * side.inner.size());
     bytes += 16.0 * static_cast<double>(bases_period(side, pattern.count));
-    if (!generated) bytes += static_cast<double>(extent_of(side, pattern.count)) / 8;
+    if (side.indices.stride() == 0)
+      bytes += static_cast<double>(extent_of(side, pattern.count)) / 8;
   }
   return bytes;
 }
@@ -28,6 +29,7 @@ double bookkeeping_bytes(const Pattern& pattern) {
 
 std::string Device::hardware() const {
   if (is_host) return "host";
+  if (!uuid.empty()) return uuid;
   return pci_bus_id.empty() ? fmt::format("{} {}", name, number) : lower_case(pci_bus_id);
 }
 
@@ -49,9 +51,9 @@ void Resources::require_memory(const Job& job, Index buffer_bytes) {
   pool.release();
   const MemoryLimit limit = host.memory();
   if (needed <= static_cast<double>(limit.bytes)) return;
-  throw Skip(fmt::format("needs {} of memory{}, but {} leaves {}", format_bytes(needed),
-                         job.worksets > 1 ? fmt::format(" for {} worksets", job.worksets) : "",
-                         limit.cause, format_bytes(static_cast<double>(limit.bytes))));
+  throw NoRoom(fmt::format("needs {} of memory{}, but {} leaves {}", format_bytes(needed),
+                           job.worksets > 1 ? fmt::format(" for {} worksets", job.worksets) : "",
+                           limit.cause, format_bytes(static_cast<double>(limit.bytes))));
 }
 
 }  // namespace spatter

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "kernels/job.hpp"
-#include "kernels/target_image.hpp"
+#include "kernels/family.hpp"
 #include "platform/host.hpp"
 
 namespace spatter {
@@ -15,14 +15,18 @@ struct Device {
   std::string name;
   bool is_host = false;  ///< the CPUs that this process runs on
   int threads = 0;       ///< the default, where the backend has threads
+  int workers = 1;       ///< that share a pass where it has not: a CPU's cores, or a whole GPU
   Index line_bytes = 64;
   Index cache_bytes = 0;  ///< of the last level; this rank's share, on the host
   abc::geometry banks{64, 64};
-  std::string pci_bus_id = {};  ///< of an NVIDIA card
-  std::string summary = {};     ///< for the header, after the name
+  std::string pci_bus_id = {};
+  std::string uuid = {};     ///< tells the parts of a card apart
+  bool has_nvml = false;     ///< it is NVIDIA's
+  std::string summary = {};  ///< for the header, after the name
   std::vector<std::pair<std::string, std::string>> details = {};  ///< for the result's context
   std::vector<std::string> warnings = {};
-  std::size_t number = 0;  ///< among its backend's devices
+  std::map<std::string_view, std::string> variant_warnings = {};  ///< for rows that name a variant
+  std::size_t number = 0;                                         ///< among its backend's devices
 
   /// The same text for devices that are the same hardware on one node.
   std::string hardware() const;
@@ -31,53 +35,80 @@ struct Device {
 /// The CPUs that this process may use.
 Device host_device(const Host& host);
 
-/// What a trial should try. It starts from the first of each.
+/// What a trial should try, for each member of Tuning. Among equals it takes the earliest.
 struct Choices {
-  std::vector<std::string> variants;
-  std::vector<int> vecs;
-  std::vector<Index> blocks;
-  std::vector<int> streams = {1};
+  std::vector<std::string_view> variants;
+  std::vector<Index> vecs = {0};
+  std::vector<Index> blocks = {0};
+  std::vector<Index> parts = {1};
+  std::vector<Index> prefetch_levels = {1};
+  std::vector<Index> prefetch_distances = {64};
 };
 
-/// The buffers of one job, filled and ready to run.
-class Workload {
+/// Runs the passes of one job on one placement of its arrays.
+class Passes {
  public:
-  virtual ~Workload() = default;
+  virtual ~Passes() = default;
 
   virtual Choices choices() const = 0;
   /// Throws Skip if the job cannot run this way.
-  virtual void require(const Tuning& tuning) = 0;
-  /// Fills every workset's target, and the guards around it, with kPoison.
-  virtual void poison() = 0;
+  virtual void require(const Tuning& /*tuning*/) {}
   /// Runs `passes` passes back to back, on `workset` and those after it in turn. Returns seconds.
   virtual double run(const Tuning& tuning, Index workset, Index passes) = 0;
-
-  virtual Split split(const Tuning& tuning) const = 0;
-  /// Hands back a target for checking, which may spoil it.
-  virtual TargetImage target(Index workset, std::size_t array) = 0;
-
-  /// The part of the buffers on huge pages; nothing for a device's own memory.
-  virtual std::optional<double> huge_fraction() const = 0;
-  /// The last-level cache that the workers can reach, in bytes.
-  virtual Index cache_bytes() const = 0;
+  /// How run() deals out the repeats.
+  virtual Split split(const Tuning& /*tuning*/) const { return {}; }
 };
 
+/// One open device.
 class Backend {
  public:
   virtual ~Backend() = default;
 
   virtual const Device& device() const = 0;
-  /// Throws Skip if the job cannot run on this device, or would not fit. Allocates nothing.
-  virtual void require(const Job& job) = 0;
-  virtual std::unique_ptr<Workload> prepare(const Job& job) = 0;
+  /// Of all the ways to deal out the job's repeats, the one whose dense target is largest.
+  virtual Split widest_split(const Job& job) const = 0;
+  /// Throws Skip if the job cannot run on this device, or NoRoom. Allocates nothing.
+  virtual void require(const Job& job, const Layout& layout) = 0;
+  /// `job` and `layout` must outlive what these two return.
+  virtual std::unique_ptr<Memory> allocate(const Job& job, const Layout& layout) = 0;
+  virtual std::unique_ptr<Passes> bind(const Job& job, const Arrays& arrays) = 0;
+  /// Leaves the CPUs to another process until the next pass.
+  virtual void rest() {}
 };
+
+/// The families that a backend has loops for. Each adds itself, from a folder of its own.
+/// `Context` is what the backend hands to its loops.
+template <class Context>
+class FamilyLoops {
+ public:
+  using Bind = std::unique_ptr<Passes> (*)(Context&, const Job&, const Arrays&);
+
+  FamilyLoops(std::string_view family, Bind make) { table()[family] = make; }
+
+  static bool has(const Family& family) { return table().contains(family.name()); }
+  static std::unique_ptr<Passes> bind(Context& context, const Job& job, const Arrays& arrays) {
+    return table().at(job.kernel->family().name())(context, job, arrays);
+  }
+
+ private:
+  static std::map<std::string_view, Bind>& table() {
+    static std::map<std::string_view, Bind> registered;
+    return registered;
+  }
+};
+
+/// A FamilyLoops::Bind that constructs `Concrete`.
+template <class Concrete, class Context>
+std::unique_ptr<Passes> make_passes(Context& context, const Job& job, const Arrays& arrays) {
+  return std::make_unique<Concrete>(context, job, arrays);
+}
 
 /// What backends share. It outlives them.
 struct Resources {
   const Host& host;
   PagePool pool{host.topology.numa_nodes().size() <= 1};
 
-  /// Throws Skip unless the host has room for `buffer_bytes`, beside the job's own lists.
+  /// Throws NoRoom unless the host has room for `buffer_bytes`, beside the job's own lists.
   void require_memory(const Job& job, Index buffer_bytes);
 };
 

@@ -12,29 +12,57 @@
 namespace spatter {
 namespace {
 
-[[maybe_unused]] BackendKind not_built(BackendKind kind, const char* option) {
-  kind.devices = [option](const Host&) -> std::vector<Device> {
-    throw Unavailable(fmt::format("not built (configure with -D{}=ON)", option));
-  };
-  return kind;
+// It lists the cases that a GPU would have, so that selecting one gives the true cause.
+[[maybe_unused]] BackendKind not_built(std::string_view name, Capabilities can,
+                                       const char* option) {
+  return {.name = name,
+          .can = can,
+          .runs = [](const Family& family) { return family.has_variants(); },
+          .devices = [option](const Host&) -> std::vector<Device> {
+            throw Unavailable(fmt::format("not built (configure with -D{}=ON)", option));
+          }};
 }
 
 }  // namespace
 
-std::vector<BackendKind> all_backends() {
-  return {
+const std::vector<BackendKind>& all_backends() {
+  static const std::vector<BackendKind> backends = {
       openmp_backend(),
 #ifdef SPATTER_HAS_OPENCL
       opencl_backend(),
 #else
-      not_built({.name = "OpenCL"}, "SPATTER_OPENCL"),
+      not_built("OpenCL", kOpenclCapabilities, "SPATTER_OPENCL"),
 #endif
 #ifdef SPATTER_HAS_CUDA
       cuda_backend(),
 #else
-      not_built({.name = "CUDA", .has_l2_window = true}, "SPATTER_CUDA"),
+      not_built("CUDA", kCudaCapabilities, "SPATTER_CUDA"),
 #endif
   };
+  return backends;
+}
+
+bool is_serial(std::string_view word) { return lower_case(word) == "serial"; }
+
+std::string_view backend_named(std::string_view word) {
+  std::vector<std::string> words = {"serial"};
+  for (const BackendKind& backend : all_backends()) {
+    words.push_back(lower_case(backend.name));
+    if (lower_case(word) == words.back() || (is_serial(word) && backend.can.set_threads))
+      return backend.name;
+  }
+  throw InputError(fmt::format("{} is not {} or {}", in_quotes(word),
+                               fmt::join(words.begin(), words.end() - 1, ", "), words.back()));
+}
+
+std::vector<std::string_view> spatters_guesses() { return {"CUDA", "OpenMP"}; }
+
+std::string backends_that(bool Capabilities::*capability) {
+  std::vector<std::string_view> names;
+  for (const BackendKind& backend : all_backends()) {
+    if (backend.can.*capability) names.push_back(backend.name);
+  }
+  return fmt::format("{}", fmt::join(names, " or "));
 }
 
 std::size_t choose_device(const std::vector<Device>& devices, std::string_view wanted,

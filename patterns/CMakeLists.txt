@@ -7,7 +7,9 @@ spatter_library(spatter_patterns
   deck.cpp deck_json.cpp deck_writer.cpp entry.cpp entry_pattern.cpp foreign_formats.cpp
   generators.cpp index_files.cpp index_list.cpp index_table.cpp input_file.cpp matrix.cpp
   matrix_market.cpp npy.cpp number.cpp pattern.cpp scipy_npz.cpp shuffle.cpp text.cpp
-  text_indices.cpp text_table.cpp traffic.cpp unpacker.cpp)
+  text_indices.cpp text_table.cpp traffic.cpp unpacker.cpp zipf.cpp)
+# A fused multiply-add would change the draws.
+set_source_files_properties(zipf.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_link_libraries(spatter_patterns
   PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_include_directories(spatter_patterns SYSTEM PRIVATE ${SPATTER_UTFCPP})

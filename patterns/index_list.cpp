@@ -16,17 +16,23 @@ IndexList::IndexList(std::vector<Index> values) : size_(std::ssize(values)) {
   *values_ = std::move(values);
 }
 
-IndexList IndexList::strided(Index size, Index stride, int shuffled_pct, std::uint64_t seed) {
+IndexList IndexList::generated(Index size, Index highest,
+                               std::function<std::vector<Index>()> build) {
   IndexList list;
   list.size_ = size;
-  list.highest_ = checked_multiply(size - 1, stride);
-  list.stride_ = stride;
-  list.build_ = [=] {
+  list.highest_ = highest;
+  list.build_ = std::move(build);
+  return list;
+}
+
+IndexList IndexList::strided(Index size, Index stride, int shuffled_pct, std::uint64_t seed) {
+  IndexList list = generated(size, checked_multiply(size - 1, stride), [=] {
     std::vector<Index> values(size);
     for (Index i = 0; i < size; ++i) values[i] = i * stride;
     shuffle_some(values, shuffled_pct, seed);
     return values;
-  };
+  });
+  list.stride_ = stride;
   return list;
 }
 

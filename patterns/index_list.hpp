@@ -27,6 +27,10 @@ class IndexList {
   /// 0, stride, 2 x stride, ..., with `shuffled_pct` percent of them shuffled among themselves.
   static IndexList strided(Index size, Index stride, int shuffled_pct, std::uint64_t seed);
 
+  /// `size` indices from 0 to at most `highest`, which `build` makes.
+  static IndexList generated(Index size, Index highest, std::function<std::vector<Index>()> build);
+
+  bool is_generated() const { return build_ != nullptr; }
   Index size() const { return size_; }
   bool empty() const { return size_ == 0; }
   Index lowest() const { return lowest_; }

@@ -48,6 +48,10 @@ Index Pattern::elements() const {
   return checked_multiply(checked_multiply(length, count), kMostBytesEach) / kMostBytesEach;
 }
 
+Index Pattern::elements_scattered() const {
+  return scatter && elements() < INT64_MAX / shape.width ? elements() * shape.width : INT64_MAX;
+}
+
 Bases bases_of(const Side& side, Index count) {
   Bases bases = stepped_bases(side, count);
   if (side.seed) {
@@ -100,6 +104,25 @@ IndexList compress_pages(const IndexList& indices) {
     values.push_back(page << kPageBits | (index & kInPage));
   }
   return IndexList(std::move(values));
+}
+
+std::uint64_t digest_of(const Pattern& pattern) {
+  std::uint64_t digest = 0;
+  const auto add = [&](std::uint64_t word) {
+    digest = (digest + word + 1) * 0x9e3779b97f4a7c15U;
+    digest ^= digest >> 32;
+  };
+  for (const Index size : {pattern.length, pattern.count, pattern.slots()}) add(size);
+  for (const auto* side : {&pattern.gather, &pattern.scatter}) {
+    add(side->has_value() ? 1 : 0);
+    if (!*side) continue;
+    const IndexList indices = resolved_indices(**side);
+    for (const Index index : indices.values()) add(index);
+    if (pattern.count == 1) continue;
+    for (const Index delta : (*side)->deltas) add(delta);
+    add((*side)->seed.value_or(-1));
+  }
+  return digest;
 }
 
 }  // namespace spatter

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "patterns/index_list.hpp"
+#include "patterns/shape.hpp"
 
 namespace spatter {
 
@@ -24,19 +25,27 @@ struct Side {
   std::optional<std::uint64_t> seed = {};  ///< if set, each repeat takes a random repeat's base
 };
 
-/// `length` elements, moved `count` times. An array with no Side is dense: element j of repeat i
-/// is at j + length x (i mod wrap). The paper's case is one long list, played once.
+/// `length` accesses, made `count` times. An array with no Side is dense: access j of repeat i
+/// is at j + length x (i mod wrap). The paper's case is one long list, played once. Positions
+/// count rows of the shape, which are single elements unless it has a width.
 struct Pattern {
   Index length = 0;
   Index count = 1;
   Index wrap = 1;
   std::optional<Side> gather = {};
   std::optional<Side> scatter = {};
+  Shape shape = {};
+  bool has_one_list = false;  ///< the scatter goes through the gather's list, which is read once
 
+  /// The rows that one repeat writes to a dense target: one for each bag.
+  Index target_length() const { return (length + shape.bag - 1) / shape.bag; }
   /// The lists' worth of a dense array that a pass reaches.
   Index slots() const { return std::min(wrap, count); }
-  /// Elements moved in a pass. Throws InputError if their bytes would overflow 64 bits.
+  /// Accesses in a pass. Throws InputError if their bytes would overflow 64 bits.
   Index elements() const;
+  /// The most elements of each target that a pass writes through indices; INT64_MAX for a dense
+  /// one.
+  Index elements_scattered() const;
 };
 
 /// Where each repeat starts, in elements from the array's start. Whole pages are added or removed
@@ -68,5 +77,8 @@ Pattern uniform_pattern(Sides sides, Index n, Index stride, int shuffled_pct, st
 
 /// `indices` with their 4 KiB pages renumbered in order of first use.
 IndexList compress_pages(const IndexList& indices);
+
+/// A hash of the accesses, the same on every machine. Result files store it, so it must not change.
+std::uint64_t digest_of(const Pattern& pattern);
 
 }  // namespace spatter

@@ -2,21 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 #include <utility>
 
 namespace spatter {
 namespace {
-
-// Lemire's multiply-and-reject method: unbiased, and almost never divides.
-std::uint64_t draw_below(std::uint64_t bound, std::mt19937_64& random) {
-  __extension__ using Wide = unsigned __int128;
-  for (;;) {
-    const Wide product = Wide{random()} * bound;
-    const auto low = static_cast<std::uint64_t>(product);
-    if (low >= bound || low >= -bound % bound) return static_cast<std::uint64_t>(product >> 64);
-  }
-}
 
 // A batch of partners is drawn before any is swapped, so that their cache misses overlap.
 void fisher_yates(std::span<std::int64_t> values, std::mt19937_64& random) {
@@ -33,6 +22,16 @@ void fisher_yates(std::span<std::int64_t> values, std::mt19937_64& random) {
 
 }  // namespace
 
+// Lemire's multiply-and-reject method: unbiased, and almost never divides.
+std::int64_t draw_below(std::uint64_t bound, std::mt19937_64& random) {
+  __extension__ using Wide = unsigned __int128;
+  for (;;) {
+    const Wide product = Wide{random()} * bound;
+    const auto low = static_cast<std::uint64_t>(product);
+    if (low >= bound || low >= -bound % bound) return static_cast<std::int64_t>(product >> 64);
+  }
+}
+
 void shuffle_some(std::span<std::int64_t> values, int percent, std::uint64_t seed) {
   std::mt19937_64 random(seed);
   const std::size_t wanted = values.size() * percent / 100;
@@ -43,7 +42,8 @@ void shuffle_some(std::span<std::int64_t> values, int percent, std::uint64_t see
   std::vector<std::int64_t> picked;
   picked.reserve(wanted);
   for (std::size_t i = 0; picked.size() < wanted; ++i) {
-    chosen[i] = draw_below(values.size() - i, random) < wanted - picked.size();
+    chosen[i] =
+        draw_below(values.size() - i, random) < static_cast<std::int64_t>(wanted - picked.size());
     if (chosen[i]) picked.push_back(values[i]);
   }
   fisher_yates(picked, random);
@@ -55,7 +55,7 @@ void shuffle_some(std::span<std::int64_t> values, int percent, std::uint64_t see
 std::vector<std::int64_t> draw_many(std::int64_t count, std::int64_t bound, std::uint64_t seed) {
   std::mt19937_64 random(seed);
   std::vector<std::int64_t> draws(count);
-  for (std::int64_t& draw : draws) draw = static_cast<std::int64_t>(draw_below(bound, random));
+  for (std::int64_t& draw : draws) draw = draw_below(bound, random);
   return draws;
 }
 

@@ -1,12 +1,15 @@
 #include "patterns/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <cctype>
 #include <limits>
 #include <numeric>
+
+#include "patterns/input_error.hpp"
 
 namespace spatter {
 namespace {
@@ -93,6 +96,13 @@ std::string shell_word(std::string_view text) {
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
   return word + '\'';
+}
+
+std::size_t position_among(std::string_view text, const std::vector<std::string_view>& words) {
+  const auto found = std::ranges::find(words, lower_case(text));
+  if (found == words.end())
+    throw InputError(fmt::format("{} is none of {}", in_quotes(text), fmt::join(words, ", ")));
+  return found - words.begin();
 }
 
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates) {

@@ -24,6 +24,9 @@ std::string quoted_list(const std::vector<std::string>& texts);
 /// `text` as one word of a shell command, quoted if it must be.
 std::string shell_word(std::string_view text);
 
+/// Which of `words` is `text`, in any letter case. Throws InputError, listing them.
+std::size_t position_among(std::string_view text, const std::vector<std::string_view>& words);
+
 /// The candidate that the fewest edits turn `word` into.
 std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 

@@ -10,7 +10,6 @@
 namespace spatter {
 namespace {
 
-constexpr Index kWord = 8;
 constexpr Index kMostProgressions = Index{1} << 21;
 
 // The groups residue + step x k, for k in [first, end).
@@ -62,18 +61,48 @@ Index count_by_marking(std::span<const Index> indices, const Bases& bases, Index
   return total;
 }
 
+// Calls `visit(row)` for each access in turn, for as long as it returns true.
+template <class Visit>
+void visit_rows(const Side& side, Index count, const Visit& visit) {
+  const IndexList indices = resolved_indices(side);
+  const Bases bases = bases_of(side, count);
+  for (Index repeat = 0; repeat < count; ++repeat) {
+    const Index base = bases.at(repeat);
+    for (const Index index : indices.values()) {
+      if (!visit(base + index)) return;
+    }
+  }
+}
+
+// For rows that straddle lines.
+Index count_lines_by_marking(const Side& side, Index count, Index row_bytes, Index line) {
+  std::vector<bool> seen(ceil_div(extent_of(side, count) * row_bytes, line));
+  visit_rows(side, count, [&](Index row) {
+    std::fill(seen.begin() + row * row_bytes / line,
+              seen.begin() + ceil_div((row + 1) * row_bytes, line), true);
+    return true;
+  });
+  return std::count(seen.begin(), seen.end(), true);
+}
+
+Index bytes_touched(const Side& side, Index count, Index row_bytes, Index line) {
+  if (line % row_bytes == 0) return groups_touched(side, count, line / row_bytes) * line;
+  if (row_bytes % line == 0) return groups_touched(side, count, 1) * row_bytes;
+  return count_lines_by_marking(side, count, row_bytes, line) * line;
+}
+
 // Bytes read from the lists and tables of a pattern, in whole units.
 Index list_bytes(const Pattern& pattern, Index unit) {
+  const Index each = pattern.shape.index_bytes;
   Index total = 0;
   for (const auto* side : {&pattern.gather, &pattern.scatter}) {
     if (!*side) continue;
-    total += round_up(pattern.length * kWord, unit);
-    if (const IndexList& inner = (*side)->inner; !inner.empty()) {
-      total += groups_touched({inner}, 1, unit / kWord) * unit;
-    }
-    if (const Index period = bases_period(**side, pattern.count); period > 1) {
-      total += round_up(period * kWord, unit);
-    }
+    if (side == &pattern.gather || !pattern.has_one_list)
+      total += round_up(pattern.length * each, unit);
+    if (const IndexList& inner = (*side)->inner; !inner.empty())
+      total += bytes_touched({inner}, 1, each, unit);
+    if (const Index period = bases_period(**side, pattern.count); period > 1)
+      total += round_up(period * Index{sizeof(Index)}, unit);
   }
   return total;
 }
@@ -100,14 +129,42 @@ bool has_several_writers(const Pattern& pattern) {
   return pattern.scatter && groups_touched(*pattern.scatter, pattern.count, 1) < pattern.elements();
 }
 
-Index index_bytes(const Pattern& pattern) { return list_bytes(pattern, kWord); }
+Index most_accesses_to_a_row(const Side& side, Index count) {
+  std::vector<std::uint32_t> accesses(extent_of(side, count));
+  std::uint32_t most = 0;
+  visit_rows(side, count, [&](Index row) {
+    most = std::max(most, ++accesses[row]);
+    return most < UINT32_MAX;
+  });
+  return most;
+}
+
+bool returns_to_lines(const Side& side, Index count, Index row_bytes, Index bytes_per_line) {
+  const Index lines = bytes_touched(side, count, row_bytes, bytes_per_line) / bytes_per_line;
+  const Index notable = lines + lines / 20;
+  Index entered = 0;
+  Index current = -1;
+  visit_rows(side, count, [&](Index row) {
+    const Index first = row * row_bytes / bytes_per_line;
+    const Index last = ((row + 1) * row_bytes - 1) / bytes_per_line;
+    entered += last - first + (first == current ? 0 : 1);
+    current = last;
+    return entered <= notable;
+  });
+  return entered > notable;
+}
+
+Index index_bytes(const Pattern& pattern) { return list_bytes(pattern, pattern.shape.index_bytes); }
 
 LineBytes line_bytes(const Pattern& pattern, Index bytes_per_line) {
-  const auto array = [&](const std::optional<Side>& side) {
-    if (!side) return round_up(pattern.length * pattern.slots() * kWord, bytes_per_line);
-    return groups_touched(*side, pattern.count, bytes_per_line / kWord) * bytes_per_line;
+  const Shape& shape = pattern.shape;
+  const auto array = [&](const std::optional<Side>& side, Index dense_rows) {
+    return shape.fields *
+           (side ? bytes_touched(*side, pattern.count, shape.row_bytes(), bytes_per_line)
+                 : round_up(dense_rows * pattern.slots() * shape.row_bytes(), bytes_per_line));
   };
-  return {array(pattern.gather), array(pattern.scatter), list_bytes(pattern, bytes_per_line)};
+  return {array(pattern.gather, pattern.length), array(pattern.scatter, pattern.target_length()),
+          list_bytes(pattern, bytes_per_line)};
 }
 
 }  // namespace spatter

@@ -80,6 +80,20 @@ std::optional<std::string> busy_warning(const fs::path& root, const std::vector<
       busy, cpus.size());
 }
 
+std::optional<std::string> microcode(const fs::path& root) {
+  std::ifstream in(root / "proc/cpuinfo");
+  for (std::string word; in >> word;) {
+    if (word == "microcode" && in >> word >> word) return word;
+  }
+  return {};
+}
+
+std::optional<std::string> gather_data_sampling(const fs::path& root) {
+  std::ifstream in(root / "sys/devices/system/cpu/vulnerabilities/gather_data_sampling");
+  std::string state;
+  return std::getline(in, state) ? std::optional(state) : std::nullopt;
+}
+
 std::optional<std::string> quota_warning(const fs::path& root, int threads) {
   for (const fs::path& folder : cgroup_folders(root, "cpu")) {
     if (const auto quota = quota_in_cpus(folder); quota && *quota < threads) {

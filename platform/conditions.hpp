@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-// States of the machine that spoil a measurement. Each function gives a warning that says what to
-// do, or nothing. None changes a setting.
+// States of the machine that spoil a measurement. A warning says what to do. Nothing here
+// changes a setting.
 namespace spatter {
 
 std::optional<std::string> governor_warning(const std::filesystem::path& root,
@@ -15,6 +15,12 @@ std::optional<std::string> governor_warning(const std::filesystem::path& root,
 /// Watches `cpus` for a tenth of a second.
 std::optional<std::string> busy_warning(const std::filesystem::path& root,
                                         const std::vector<int>& cpus);
+
+/// The first CPU's microcode revision, where Linux gives one.
+std::optional<std::string> microcode(const std::filesystem::path& root);
+
+/// What Linux says of the Downfall vulnerability, such as "Mitigation: Microcode".
+std::optional<std::string> gather_data_sampling(const std::filesystem::path& root);
 
 /// A container's CPU quota stalls threads in bursts.
 std::optional<std::string> quota_warning(const std::filesystem::path& root, int threads);

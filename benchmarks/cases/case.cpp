@@ -2,76 +2,83 @@
 
 #include <fmt/format.h>
 
-#include "kernels/backends.hpp"
-#include "patterns/entry_pattern.hpp"
-#include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
-
 namespace spatter {
+namespace {
 
-std::string_view backend_named(std::string_view word) {
-  if (lower_case(word) == "serial") return "OpenMP";
-  for (const BackendKind& backend : all_backends()) {
-    if (lower_case(word) == lower_case(backend.name)) return backend.name;
-  }
-  throw InputError(in_quotes(word) + " is not serial, openmp, opencl or cuda");
+std::string name_of(const Parameter& parameter) {
+  return std::string(parameter.name.empty() ? parameter.key : parameter.name);
 }
 
-int checked_vec(Index vec) {
-  if (vec != 0 && std::ranges::find(kVecs, vec) == kVecs.end()) {
-    throw InputError(
-        fmt::format("{} is not 0 (tuned) or a power of two up to {}", vec, kVecs.back()));
-  }
-  return static_cast<int>(vec);
+}  // namespace
+
+bool Case::takes(const Parameter& parameter) const {
+  return (parameter.role == Role::kRun || benchmark->has(parameter.key)) &&
+         (parameter.applies == nullptr || parameter.applies(*this));
 }
 
-std::string options_of(const Case& c) {
+void Case::set(const Setting& setting) {
+  std::erase_if(settings, [&](const Setting& old) { return old.parameter == setting.parameter; });
+  settings.push_back(setting);
+}
+
+const Value* Case::find(std::string_view key) const {
+  for (const Setting& setting : settings) {
+    if (setting.parameter->key == key) return setting.value.get();
+  }
+  return fallback_of(parameter_named(key));
+}
+
+std::string_view Case::text(std::string_view key) const {
+  const Value* value = find(key);
+  return value != nullptr ? std::string_view(value->text) : "";
+}
+
+int Case::threads() const { return static_cast<int>(get<Index>("threads").value_or(deck_threads)); }
+
+std::string Case::options() const {
   std::map<std::string, std::string> options;
-  if (c.user) options = c.user->options;
-  if (c.banks) options["banks"] = fmt::format("{}x{}", c.banks->banks(), c.banks->cell_bytes());
-  if (c.impl != kTuned) options["impl"] = c.impl;
-  if (c.persist) {
-    options["l2-persist"] = c.persist->end == ByteRange().end
-                                ? "all"
-                                : fmt::format("{}-{}", c.persist->begin, c.persist->end);
+  if (user) options = user->options;
+  if (ranks > 1) options["ranks"] = std::to_string(ranks);
+  for (const auto& [parameter, value] : settings) {
+    if (parameter->role != Role::kAxis && value->text != parameter->fallback && takes(*parameter))
+      options[name_of(*parameter)] = value->text;
   }
-  if (c.names_threads) options["omp_threads"] = std::to_string(c.threads);
-  if (c.pages == Pages::kBase) options["pages"] = "base";
-  if (c.ranks > 1) options["ranks"] = std::to_string(c.ranks);
-  if (c.ranks > 1 && c.strong_scaling) options["scaling"] = "strong";
-  if (c.rand > 0 && c.seed != kDefaultSeed) options["seed"] = std::to_string(c.seed);
-  if (c.worksets > 0) options["worksets"] = std::to_string(c.worksets);
   std::string text;
   for (const auto& [key, value] : options) text += fmt::format("/{}:{}", key, value);
   return text;
 }
 
-std::string Case::family() const {
-  const std::string pattern = user                        ? user->name
-                              : kernel->fields == nullptr ? "uniform"
-                              : kernel->fields->on_grid   ? "grid"
-                                                          : "dense";
-  return fmt::format("{}/{}/{}/{}{}", kernel->name, backend, allocator->name, pattern,
-                     options_of(*this));
+std::string Case::stem() const {
+  return fmt::format("{}/{}/{}/{}{}", kernel->name, backend, allocator->name,
+                     user ? user->name : benchmark->pattern, options());
 }
 
 std::vector<std::pair<std::string, Index>> Case::axes() const {
-  if (user) return {{"vec", vec}, {"block", block}};
-  if (kernel->fields == nullptr)
-    return {{"n", n}, {"stride", stride}, {"rand", rand}, {"vec", vec}, {"block", block}};
-  if (kernel->fields->on_grid) return {{"n", n}};
-  if (allocator == &kOffsetAllocator) return {{"n", n}, {"arrays", arrays}, {"d", distance}};
-  return {{"n", n}, {"arrays", arrays}};
+  std::vector<std::pair<std::string, Index>> values;
+  values.reserve(benchmark->axes.size());
+  for (const Benchmark::Axis& axis : benchmark->axes)
+    values.emplace_back(name_of(parameter_named(axis.key)), number(axis.key));
+  return values;
 }
 
 std::string Case::name() const {
-  std::string text = family();
+  std::string text = stem();
   for (const auto& [axis, value] : axes()) text += fmt::format("/{}:{}", axis, value);
   return text + "/manual_time";
 }
 
-Pattern pattern_of(const Case& c) {
-  return c.user ? c.user->pattern : uniform_pattern(c.kernel->sides, c.n, c.stride, c.rand, c.seed);
+std::string Case::group() const {
+  Case first = *this;
+  first.allocator = &default_allocator();
+  first.set("impl", kTuned);
+  return first.name();
+}
+
+std::string Case::partner() const {
+  if (allocator == &default_allocator() || !allocator->is_for_every_case) return {};
+  Case unpadded = *this;
+  unpadded.allocator = &default_allocator();
+  return unpadded.name();
 }
 
 }  // namespace spatter

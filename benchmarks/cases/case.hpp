@@ -6,17 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "kernels/job.hpp"
+#include "benchmarks/cases/benchmark.hpp"
+#include "benchmarks/cases/parameters.hpp"
 #include "patterns/entry.hpp"
 
 namespace spatter {
 
-inline constexpr std::string_view kTuned = "tuned";
-inline constexpr std::string_view kPlain = "plain";
-inline constexpr Index kDefaultRuns = 10;
 inline constexpr Index kMostRuns = 10'000'000;
-inline constexpr Index kMostThreads = 4096;
-inline constexpr Index kLargestBlock = Index{1} << 30;
 
 /// One entry of a deck, a --pattern, or one direction of a matrix.
 struct UserPattern {
@@ -30,50 +26,53 @@ struct UserPattern {
 
 /// One point of a sweep, and the only source of names.
 struct Case {
+  const Benchmark* benchmark = nullptr;
   const Kernel* kernel = nullptr;
   std::string_view backend = {};
-  const Allocator* allocator = &kDefaultAllocator;
-  std::shared_ptr<const UserPattern> user = {};  ///< in place of n, stride and rand
-
-  Index n = 0;
-  Index stride = 1;
-  int rand = 0;
-  int vec = 0;
-  Index block = 0;
-  Index arrays = 0;
-  Index distance = 0;
-
-  std::string impl{kTuned};
-  Pages pages = Pages::kHuge;
-  int threads = 0;             ///< 0: the backend's default
-  bool names_threads = false;  ///< `threads` came from a flag, not from a deck
-  Index worksets = 0;          ///< 0: the default for the pattern
-  std::uint64_t seed = 1;
-  std::optional<abc::geometry> banks = {};
-  std::optional<ByteRange> persist = {};
+  const Allocator* allocator = &default_allocator();
+  std::shared_ptr<const UserPattern> user = {};
+  std::vector<Setting> settings = {};
   int ranks = 1;
-  bool strong_scaling = false;
-  Index runs = kDefaultRuns;
+  Index runs = 0;                           ///< the least number of passes, if the user gave one
+  int deck_threads = 0;                     ///< an entry's own, which no name shows
+  bool needs_gpu = false;                   ///< it is dropped on a device that is the host
   std::optional<std::string> refusal = {};  ///< why it is skipped
 
-  /// The name up to the axes.
-  std::string family() const;
+  /// Whether the parameter means anything for this benchmark and kernel.
+  bool takes(const Parameter& parameter) const;
+  void set(const Setting& setting);
+  void set(std::string_view key, std::string_view text) { set(parse_setting(key, text)); }
+
+  /// The value that was set, else the parameter's fallback, else null.
+  const Value* find(std::string_view key) const;
+  template <class Type>
+  std::optional<Type> get(std::string_view key) const {
+    const Value* value = find(key);
+    return value != nullptr ? std::optional(std::get<Type>(value->parsed)) : std::nullopt;
+  }
+  /// 0 if it has no value.
+  Index number(std::string_view key) const { return get<Index>(key).value_or(0); }
+  std::string_view text(std::string_view key) const;
+
+  /// 0: the backend's default.
+  int threads() const;
+  Pages pages() const { return text("pages") == "base" ? Pages::kBase : Pages::kHuge; }
+  /// What the case accesses, before any split among ranks. It allocates nothing.
+  Pattern pattern() const { return benchmark->pattern_of(*this); }
+
+  /// "/key:value" for each option that changes the case's work, in alphabetical order.
+  std::string options() const;
+  /// The name up to the axes, which is Google Benchmark's family.
+  std::string stem() const;
   std::vector<std::pair<std::string, Index>> axes() const;
   /// As Google Benchmark prints it.
   std::string name() const;
+
+  /// The same for cases that differ only in allocator and `impl`. They share buffers, and take
+  /// turns in the same rounds.
+  std::string group() const;
+  /// The name of the row that `speedup` is against; empty if there is none.
+  std::string partner() const;
 };
-
-/// The backend that Spatter calls `word`, in any letter case; "serial" is OpenMP. Throws
-/// InputError.
-std::string_view backend_named(std::string_view word);
-
-/// Throws InputError unless `vec` is 0 or one of kVecs.
-int checked_vec(Index vec);
-
-/// "/key:value" for each option that changes the case's work, in alphabetical order.
-std::string options_of(const Case& c);
-
-/// What the case accesses, before any split among ranks. It allocates nothing.
-Pattern pattern_of(const Case& c);
 
 }  // namespace spatter

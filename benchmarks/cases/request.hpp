@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "benchmarks/cases/case.hpp"
+#include "patterns/index_table.hpp"
 
 namespace spatter {
 
@@ -10,29 +11,47 @@ namespace spatter {
 struct Request {
   std::optional<std::string> sweep;
   std::vector<const Kernel*> kernels;
-  std::vector<Index> elements, strides, rands, vecs, blocks;
-  std::vector<Index> arrays, offsets, grids;
+  std::map<std::string_view, std::vector<Setting>> given;  ///< by the parameter's key
 
   std::vector<std::filesystem::path> decks, matrices;
   std::vector<std::string> patterns;
   Entry overrides;  ///< a deck's keys, given as flags
+  Selection selection;
 
   std::optional<std::string_view> backend;  ///< the only one to use, whatever a deck says
   std::vector<const Allocator*> allocators;
-  std::vector<std::string> impls;
-  std::vector<Pages> pages;
-  std::vector<Index> threads;
-  Index worksets = 0;
   std::optional<Index> runs;
-  std::uint64_t seed = 1;
-  std::optional<abc::geometry> banks;
-  std::optional<ByteRange> persist;
-  std::optional<bool> strong_scaling;
 
+  /// Takes `text` as the parameter's only value, or as one more. Throws InputError.
+  void set(std::string_view key, std::string_view text) {
+    given.erase(key);
+    add(key, text);
+  }
+  void add(std::string_view key, std::string_view text) {
+    const Setting setting = parse_setting(key, text);
+    given[setting.parameter->key].push_back(setting);
+  }
+  /// Takes one of Spatter's words for a backend. Throws InputError.
+  void set_backend(std::string_view word) {
+    backend = backend_named(word);
+    if (is_serial(word)) set("threads", "1");
+  }
+
+  Index seed() const {
+    const Value& value = given.contains("seed") ? *given.at("seed").back().value
+                                                : *fallback_of(parameter_named("seed"));
+    return std::get<Index>(value.parsed);
+  }
   bool has_user_patterns() const {
     return !decks.empty() || !matrices.empty() || !patterns.empty() ||
            overrides.has("pattern-gather") || overrides.has("pattern-scatter");
   }
+};
+
+/// What reading a request has to tell the user.
+struct Remarks {
+  std::vector<std::string> notes;  ///< what each file held
+  std::vector<std::string> warnings;
 };
 
 }  // namespace spatter

@@ -7,7 +7,7 @@
 #include "patterns/entry_pattern.hpp"
 #include "patterns/generators.hpp"
 #include "patterns/input_file.hpp"
-#include "patterns/matrix_market.hpp"
+#include "patterns/matrix.hpp"
 #include "patterns/text.hpp"
 
 namespace spatter {
@@ -28,8 +28,13 @@ std::string name_of_spec(const std::string& spec) {
 }
 
 // The overrides as they stand in names: "count:1000000" however the number was typed.
-Options options_of(const Entry& overrides) {
+Options options_of(const Request& request) {
+  const Entry& overrides = request.overrides;
   Options options;
+  if (const auto& columns = request.selection.columns; !columns.empty())
+    options["column"] = name_part(fmt::format("{}", fmt::join(columns, ",")));
+  if (const auto& fills = request.selection.fills; !fills.empty())
+    options["fill"] = fmt::format("{}", fmt::join(fills, ","));
   for (const auto& [key, value] : overrides.values()) {
     std::string& text = options[std::string(key)];
     if (key == "pattern-gather" || key == "pattern-scatter") {
@@ -45,20 +50,20 @@ Options options_of(const Entry& overrides) {
   return options;
 }
 
-const Kernel& kernel_of(const Entry& entry, const Kernel* chosen) {
+const Kernel& kernel_of(const Entry& entry, const Kernel* chosen, bool has_bags) {
   const Kernel& kernel =
       chosen != nullptr ? *chosen : at_place(key_place("kernel"), [&]() -> const Kernel& {
-        return find_kernel(entry.text("kernel").value_or("gather"));
+        return find_kernel(entry.text("kernel").value_or(has_bags ? "GatherSum" : "Gather"));
       });
-  if (kernel.fields != nullptr) throw InputError(fmt::format("{} takes no pattern", kernel.name));
+  if (std::ranges::count(user_benchmark().kernels, kernel.name) == 0)
+    throw InputError(fmt::format("{} takes no pattern", kernel.name));
   return entry.is_on("atomic-writes") && kernel.name == "Scatter" ? find_kernel("ScatterAtomic")
                                                                   : kernel;
 }
 
 std::optional<std::string> refusal_of(const Entry& entry, const Kernel& kernel) {
   if (const auto key = entry.unimplemented_key()) return key_place(*key) + " is not implemented";
-  if (entry.is_on("atomic-writes") && kernel.sides.scatters &&
-      kernel.operation == Operation::kAssign) {
+  if (entry.is_on("atomic-writes") && kernel.sides.scatters && kernel.effect == Effect::kAssigns) {
     return fmt::format("key 'atomic-writes' is implemented for Scatter, not for {}", kernel.name);
   }
   return {};
@@ -66,13 +71,14 @@ std::optional<std::string> refusal_of(const Entry& entry, const Kernel& kernel) 
 
 class Collector {
  public:
-  Collector(const Request& request, std::vector<std::string>& warnings)
-      : request_(request), warnings_(warnings), options_(options_of(request.overrides)) {}
+  Collector(const Request& request, Remarks& remarks)
+      : request_(request), remarks_(remarks), options_(options_of(request)) {}
 
   void add_deck(const std::filesystem::path& path) {
     const std::string deck = name_part(unpacked_name(path).stem().string());
+    Reading reading;
     std::size_t number = 0;
-    for (Entry& entry : read_deck(path)) {
+    for (Entry& entry : read_deck(path, request_.selection, &reading)) {
       add({.name = fmt::format("{}.{}", deck, number),
            .deck = deck,
            .entry = std::move(entry),
@@ -80,6 +86,7 @@ class Collector {
           fmt::format("{}: entry {}", path.string(), number), {nullptr});
       ++number;
     }
+    tell(reading);
   }
 
   // With no `spec`, --pattern-gather and --pattern-scatter are the pattern.
@@ -99,89 +106,120 @@ class Collector {
     }
     const bool gathers = request_.overrides.has("pattern-gather");
     const bool scatters = request_.overrides.has("pattern-scatter");
-    const char* implied = spec ? (scatters  ? "ScatterMulti"
-                                  : gathers ? "GatherMulti"
-                                            : "Gather")
-                               : (!scatters ? "Gather"
-                                  : gathers ? "GS"
-                                            : "Scatter");
-    add(user, "--pattern", {&find_kernel(implied)});
+    const Kernel* implied = nullptr;
+    if (scatters) implied = &find_kernel(spec ? "ScatterMulti" : gathers ? "GS" : "Scatter");
+    if (!scatters && gathers && spec) implied = &find_kernel("GatherMulti");
+    add(user, "--pattern", {implied});
   }
 
   // y = A x gathers x by column; y = A' x adds into y by column.
   void add_matrix(const std::filesystem::path& path) {
+    Reading reading;
     add({.name = name_part(unpacked_name(path).string()),
-         .entry = entry_of_list(read_matrix_columns(path)),
+         .entry = entry_of_list(read_matrix_columns(path, request_.selection, &reading)),
          .options = options_},
-        path.string(), {&find_kernel("Gather"), &find_kernel("ScatterAdd")});
+        path.string(), {nullptr, &find_kernel("ScatterAdd")});
+    tell(reading);
   }
 
-  std::vector<Case> cases;
+  bool empty() const { return entries_.empty(); }
 
- private:
-  void add(UserPattern user, const std::string& place,
-           const std::vector<const Kernel*>& own_kernels) {
-    user.entry.override_with(request_.overrides);
-    for (const Kernel* chosen : request_.kernels.empty() ? own_kernels : request_.kernels) {
+  std::vector<Case> cases() {
+    std::vector<Case> all;
+    for (Pending& pending : entries_) {
+      const std::string& place = pending.place;
       std::vector<std::string> warnings;
       try {
-        at_place(place, [&] { cases.push_back(case_of(user, chosen, warnings)); });
+        all.push_back(at_place(
+            place, [&] { return case_of(std::move(pending.user), pending.kernel, warnings); }));
       } catch (const std::bad_alloc&) {
         throw InputError(place + ": there is not enough memory to hold its indices");
       }
       for (const std::string& warning : warnings)
-        warnings_.push_back(fmt::format("{}: {}", place, warning));
+        remarks_.warnings.push_back(fmt::format("{}: {}", place, warning));
+    }
+    return all;
+  }
+
+ private:
+  struct Pending {
+    UserPattern user;
+    std::string place;
+    const Kernel* kernel;  // null: the entry's own
+  };
+
+  void tell(const Reading& reading) {
+    const bool could_narrow = reading.stored_bytes == 4 && !request_.given.contains("index");
+    remarks_.notes.push_back(reading.summary +
+                             (could_narrow ? "; --index=i32 would match the file" : ""));
+    std::ranges::copy(reading.warnings, std::back_inserter(remarks_.warnings));
+  }
+
+  // No generator runs until all have been counted.
+  void add(UserPattern user, const std::string& place,
+           const std::vector<const Kernel*>& own_kernels) {
+    user.entry.override_with(request_.overrides);
+    for (const Kernel* kernel : request_.kernels.empty() ? own_kernels : request_.kernels) {
+      at_place(place, [&] { budget_.spend(user.entry); });
+      entries_.push_back({user, place, kernel});
     }
   }
 
-  Case case_of(UserPattern user, const Kernel* chosen, std::vector<std::string>& warnings) {
+  Case case_of(UserPattern user, const Kernel* chosen, std::vector<std::string>& warnings) const {
     const Entry& entry = user.entry;
-    Case c{.kernel = &kernel_of(entry, chosen)};
+    Case c{&user_benchmark(),
+           &kernel_of(entry, chosen, entry.has("bag") || request_.given.contains("bag"))};
     user.title = printable(entry.text("name").value_or(""));
     user.pattern = pattern_of(entry, c.kernel->sides, warnings);
-    count_generated(user);
+    user.pattern.has_one_list = c.kernel->sides.gathers && c.kernel->effect == Effect::kAdds &&
+                                !entry.has("pattern-gather") && !entry.has("pattern-scatter");
     c.refusal = refusal_of(entry, *c.kernel);
-    const Index vec = entry.integer("vector-len", 0).value_or(0);
-    c.vec = at_place(key_place("vector-len"), [&] { return checked_vec(vec); });
-    c.block = entry.integer("local-work-size", 0, kLargestBlock).value_or(0);
-    c.runs = entry.integer("runs", 1, kMostRuns).value_or(kDefaultRuns);
-    c.threads = static_cast<int>(entry.integer("omp-threads", 0, kMostThreads).value_or(0));
-    c.strong_scaling = entry.is_on("strong-scale");
+    const auto take = [&](std::string_view deck_key, std::string_view key) {
+      if (const auto text = entry.text(deck_key))
+        at_place(key_place(deck_key), [&] { c.set(key, *text); });
+    };
+    take("vector-len", "vec");
+    take("local-work-size", "block");
+    for (const Parameter& parameter : all_parameters()) {
+      if (parameter.role != Role::kShape) continue;
+      take(parameter.key, parameter.key);
+      if (c.takes(parameter) || c.text(parameter.key) == parameter.fallback) continue;
+      if (chosen == nullptr)
+        throw InputError(
+            fmt::format("{} means nothing for {}", key_place(parameter.key), c.kernel->name));
+      c.set(parameter.key, parameter.fallback);
+    }
+    c.runs = entry.integer("runs", 1, kMostRuns).value_or(0);
+    c.deck_threads = static_cast<int>(entry.integer("omp-threads", 0, kMostThreads).value_or(0));
+    if (entry.is_on("strong-scale")) c.set("scaling", "strong");
     if (const auto backend = entry.text("backend")) {
       c.backend = at_place(key_place("backend"), [&] { return backend_named(*backend); });
-      if (lower_case(*backend) == "serial" && !request_.backend) c.threads = 1;
+      if (is_serial(*backend) && !request_.backend) c.deck_threads = 1;
     }
     c.user = std::make_shared<const UserPattern>(std::move(user));
     return c;
   }
 
-  // A few bytes of generator can stand for gigabytes, so the limit is on their sum.
-  void count_generated(const UserPattern& user) {
-    for (const char* key : {"pattern", "pattern-gather", "pattern-scatter"}) {
-      if (user.entry.has(key) && std::holds_alternative<std::string>(user.entry.at(key)))
-        generated_ += user.pattern.length;
-    }
-    if (generated_ > 2 * kMostIndices) {
-      throw InputError(fmt::format("the generators so far are past the limit of {} indices in all",
-                                   2 * kMostIndices));
-    }
-  }
-
   const Request& request_;
-  std::vector<std::string>& warnings_;
+  Remarks& remarks_;
   Options options_;
-  Index generated_ = 0;
+  GeneratorBudget budget_;
+  std::vector<Pending> entries_;
 };
 
 }  // namespace
 
-std::vector<Case> user_cases(const Request& request, std::vector<std::string>& warnings) {
-  Collector collector(request, warnings);
+const Benchmark& user_benchmark() {
+  return **std::ranges::find(all_benchmarks(), "", &Benchmark::pattern);
+}
+
+std::vector<Case> user_cases(const Request& request, Remarks& remarks) {
+  Collector collector(request, remarks);
   for (const auto& path : request.decks) collector.add_deck(path);
   for (const std::string& spec : request.patterns) collector.add_pattern(spec);
   for (const auto& path : request.matrices) collector.add_matrix(path);
-  if (collector.cases.empty()) collector.add_pattern({});
-  return std::move(collector.cases);
+  if (collector.empty()) collector.add_pattern({});
+  return collector.cases();
 }
 
 }  // namespace spatter

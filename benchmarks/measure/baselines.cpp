@@ -3,79 +3,102 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
-
-#include "benchmarks/measure/agreement.hpp"
+#include "benchmarks/measure/all_ranks.hpp"
 #include "patterns/number.hpp"
 
 namespace spatter {
 namespace {
 
 constexpr Index kLeastElements = Index{1} << 25;
-constexpr Index kPasses = 20;
-constexpr double kFreshSeconds = 30;
-constexpr double kNotableDrift = 0.10;
+constexpr Index kSamplesAlone = 12;
+constexpr double kNotableDrift = 1.2;
+
+std::string buffers_key(const Case& c) {
+  return fmt::format("{} {} {}", c.backend, c.threads(), c.text("pages"));
+}
+
+// Each side is four times the cache, which is STREAM's own rule. On a CPU a pass copies a quarter,
+// to keep the rounds short; on a GPU that would be too short to hide the launch.
+Case copy_for(const Case& c, const Device& device) {
+  const Index slices = device.is_host ? 4 : 1;
+  const Index elements =
+      std::max(kLeastElements, round_up(4 * cache_or_assumed(device) / 8, 1 << 20));
+  Case copy{all_benchmarks().front(), &find_kernel("Copy"), c.backend};
+  copy.deck_threads = c.threads();
+  copy.set("elements", std::to_string(elements / slices));
+  copy.set("worksets", std::to_string(slices));
+  copy.set("impl", c.text("impl") == kPlain ? kPlain : kTuned);
+  copy.set("pages", c.text("pages"));
+  return copy;
+}
 
 }  // namespace
 
 std::string Baselines::kind_of(const Case& c) {
   std::vector<std::string> parts;
-  if (c.impl == kPlain) parts.emplace_back("plain loop");
-  if (c.threads > 0)
-    parts.push_back(fmt::format("{} thread{}", c.threads, c.threads == 1 ? "" : "s"));
-  if (c.pages == Pages::kBase) parts.emplace_back("base pages");
+  if (c.text("impl") == kPlain) parts.emplace_back("plain loop");
+  if (c.threads() > 0)
+    parts.push_back(fmt::format("{} thread{}", c.threads(), c.threads() == 1 ? "" : "s"));
+  if (c.pages() == Pages::kBase) parts.emplace_back("base pages");
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::optional<double> Baselines::of(const Case& c, Station& station) {
-  if (station.given_stream) return station.given_stream;
-  const std::pair key{station.name, kind_of(c)};
-  const auto found = known_.find(key);
-  Baseline baseline = found != known_.end() ? found->second : Baseline();
-  const double age =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - baseline.when).count();
-  if (found == known_.end() || (baseline.first && greatest_over(ranks_, age) > kFreshSeconds)) {
-    measure(c, station, baseline);
-    known_[key] = baseline;
-  }
-  return baseline.bytes_per_second;
-}
-
-void Baselines::measure(const Case& c, Station& station, Baseline& baseline) {
-  console_.show_status(fmt::format("measuring STREAM copy on {}", station.name));
-  // Each of the two arrays is four times the cache, which is STREAM's own rule.
-  const Case copy{
-      .kernel = &find_kernel("Copy"),
-      .backend = c.backend,
-      .n = std::max(kLeastElements, round_up(4 * station.device().cache_bytes / 8, 1 << 20)),
-      .impl = std::string(c.impl == kPlain ? kPlain : kTuned),
-      .pages = c.pages,
-      .threads = c.threads,
-      .worksets = 1};
+std::optional<Baselines::Copy> Baselines::prepare(const Case& c, OpenDevice& open) {
+  Kind& kind = kinds_[{c.backend, kind_of(c)}];
+  if (kind.ready || kind.has_no_room) return kind.ready;
+  const Case copy = copy_for(c, open.device());
   try {
-    Experiment experiment(copy, *station.backend, host_, ranks_);
-    if (!baseline.tuning) baseline.tuning = experiment.tune();
-    experiment.use(*baseline.tuning);
-    const double seconds = std::ranges::min(experiment.time(kPasses, 1).seconds);
-    experiment.check();
-    baseline.bytes_per_second =
-        sum_over(ranks_, static_cast<double>(experiment.plan().bytes_moved)) / seconds;
-  } catch (const Skip& skip) {
-    if (!baseline.first) {
-      console_.warn(fmt::format("{} has no STREAM baseline: it {}. Give one with --stream",
-                                station.name, skip.what()));
+    Buffers& buffers = buffers_[buffers_key(c)];
+    if (!buffers.experiment) {
+      resources_.pool.release();  // or these buffers would hold on to a large case's pages
+      buffers.experiment = std::make_unique<Experiment>(copy, std::vector{copy.allocator},
+                                                        *open.backend, resources_.host);
     }
+    Experiment& experiment = *buffers.experiment;
+    if (!kind.tuning) kind.tuning = experiment.tune(copy);
+    const Entrant entrant = experiment.entrant(copy, *kind.tuning);
+    experiment.check(copy, *kind.tuning, entrant.burst);
+    kind.ready = {entrant,
+                  sum_over_ranks(static_cast<double>(experiment.plan().traffic.bytes_moved))};
+    buffers.users.push_back(&kind);
+  } catch (const Skip& skip) {
+    kind.has_no_room = true;
+    console_.warn(fmt::format("{} has no STREAM baseline: it {}. Give one with --stream", open.name,
+                              skip.what()));
   } catch (const Failure& failure) {
     throw Failure(std::string("the STREAM baseline: ") + failure.what());
   }
-  baseline.when = std::chrono::steady_clock::now();
-  if (!baseline.first) baseline.first = baseline.bytes_per_second;
-  if (baseline.first &&
-      std::abs(*baseline.bytes_per_second / *baseline.first - 1) > kNotableDrift) {
+  return kind.ready;
+}
+
+std::optional<double> Baselines::measure(const Case& c, OpenDevice& open) {
+  const auto copy = prepare(c, open);
+  if (!copy) return {};
+  return copy->bytes / std::ranges::min(take_turn(copy->entrant, kSamplesAlone).seconds);
+}
+
+bool Baselines::keep_only_for(std::span<const Case* const> cases) {
+  return std::erase_if(buffers_, [&](const auto& entry) {
+           const auto needs_it = [&](const Case* c) { return buffers_key(*c) == entry.first; };
+           if (std::ranges::any_of(cases, needs_it)) return false;
+           for (Kind* kind : entry.second.users) kind->ready.reset();
+           return true;
+         }) > 0;
+}
+
+void Baselines::record(const Case& c, double bytes_per_second) {
+  kinds_[{c.backend, kind_of(c)}].rates.push_back(bytes_per_second);
+}
+
+void Baselines::warn_of_drift() const {
+  for (const auto& [key, kind] : kinds_) {
+    if (kind.rates.empty()) continue;
+    const auto [least, most] = std::ranges::minmax(kind.rates);
+    if (most < kNotableDrift * least) continue;
     console_.warn(
-        fmt::format("STREAM copy on {} moved from {:.1f} to {:.1f} GB/s; something else uses this "
-                    "machine's memory, so compare neighbouring rows only",
-                    station.name, *baseline.first / 1e9, *baseline.bytes_per_second / 1e9));
+        fmt::format("STREAM copy on {} moved between {:.1f} and {:.1f} GB/s: something else uses "
+                    "this machine's memory. Each row is held against the copy of its own moment",
+                    key.first, least / 1e9, most / 1e9));
   }
 }
 

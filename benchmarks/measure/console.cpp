@@ -18,8 +18,8 @@ void write(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-Console::Console(bool speaks)
-    : speaks_(speaks), on_terminal_(speaks && isatty(STDERR_FILENO) != 0) {}
+Console::Console(bool prints)
+    : prints_(prints), on_terminal_(prints && isatty(STDERR_FILENO) != 0) {}
 
 void Console::warn(const std::string& text) {
   constexpr std::size_t kMostShown = 40;
@@ -31,14 +31,14 @@ void Console::warn(const std::string& text) {
 }
 
 void Console::note(std::string_view line) {
-  if (!speaks_) return;
+  if (!prints_) return;
   clear_status();
   // Line by line, since an OpenCL build log has several.
   for (const std::string_view part : split(line, '\n')) write(stderr, printable(part) + '\n');
 }
 
 void Console::print(std::string_view text) {
-  if (!speaks_) return;
+  if (!prints_) return;
   clear_status();
   write(stdout, text);
 }

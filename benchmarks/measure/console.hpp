@@ -9,10 +9,10 @@
 
 namespace spatter {
 
-/// Standard error: warnings, and on a terminal one line of progress. Only the first rank speaks.
+/// Standard error: warnings, and on a terminal one line of progress. Only the first rank prints.
 class Console {
  public:
-  explicit Console(bool speaks);
+  explicit Console(bool prints);
 
   /// Says each warning once, and keeps it for the result file.
   void warn(const std::string& text);
@@ -28,7 +28,7 @@ class Console {
   void clear_status();
 
  private:
-  bool speaks_;
+  bool prints_;
   bool on_terminal_;
   bool has_status_ = false;
   std::optional<std::chrono::steady_clock::time_point> start_;

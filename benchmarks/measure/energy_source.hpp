@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "benchmarks/measure/experiment.hpp"
+#include "kernels/backend.hpp"
 #include "platform/energy.hpp"
 
 namespace spatter {
@@ -20,31 +20,29 @@ struct Power {
 class EnergySource {
  public:
   /// Throws InputError if `mode` cannot be met.
-  EnergySource(EnergyMode mode, std::optional<double> tdp, const Device& device,
-               const Ranks& ranks);
+  EnergySource(EnergyMode mode, std::optional<double> tdp, const Device& device);
 
   /// Such as "RAPL (package-0)", "--tdp 105 W" or "none".
   const std::string& name() const { return name_; }
   /// Why there is no figure, if one was wanted.
-  const std::string& lack() const { return lack_; }
+  const std::string& why_none() const { return why_none_; }
 
   bool was_given_up() const { return !is_metered_ && !nominal_watts_ && name_ != "none"; }
 
-  /// With a meter, runs the experiment's kernel for about a second. A meter that fails or stands
-  /// still is given up, and lack() says so.
-  std::optional<Power> power(Experiment& experiment, double pass_seconds);
+  /// With a meter, calls `run(passes)` for about a second. A meter that fails or stands
+  /// still is given up, and why_none() says so.
+  std::optional<Power> power(const std::function<void(Index)>& run, double pass_seconds);
 
  private:
   bool use_meter(const Device& device);
   bool use_power_limit(const Device& device);
 
-  const Ranks& ranks_;
   bool reads_ = false;  // one rank reads for all that share a node or a card
   std::optional<Meter> meter_;
   bool is_metered_ = false;
   std::optional<double> nominal_watts_;
   std::string name_ = "none";
-  std::string lack_;
+  std::string why_none_;
 };
 
 }  // namespace spatter

@@ -1,163 +1,193 @@
 #include "benchmarks/measure/experiment.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <chrono>
 #include <cmath>
-#include <numeric>
 
-#include "benchmarks/measure/agreement.hpp"
+#include "benchmarks/measure/all_ranks.hpp"
 #include "benchmarks/measure/tuner.hpp"
-#include "kernels/check.hpp"
 #include "patterns/number.hpp"
-#include "patterns/text.hpp"
 
 namespace spatter {
 namespace {
 
-// Reading the clock takes tens of nanoseconds, and a GPU's events tick every 0.5 us.
+// On a CPU, reading the clock takes tens of nanoseconds.
 constexpr double kShortestPass = 5e-6;
-constexpr double kBurstSeconds = 20e-6;
+constexpr double kCpuBurstSeconds = 20e-6;
+// On a GPU the events around a launch add about 5 us, and launches back to back half of that.
+constexpr double kGpuBurstSeconds = 1e-3;
 constexpr double kLargestBurst = 4096;
-constexpr double kShortPass = 5e-3;
+// A pass that touches this many caches' worth hardly feels what another left in the cache.
+constexpr Index kCachesInALongPass = 16;
 
 // Ranks with different slices or devices may offer different choices; all race the first rank's.
-Choices first_ranks(const Choices& own, const Ranks& ranks) {
-  const auto shared = [&](const auto& values) {
-    return ranks.gather(fmt::format("{}", fmt::join(values, ","))).front();
+std::vector<Index> first_ranks(const std::vector<Index>& own) {
+  const auto shared = [](double value) {
+    return static_cast<Index>(world().gather(value).front());
   };
-  const std::string variants = shared(own.variants);
-  Choices choices{{}, {}, parse_integers(shared(own.blocks)), {}};
-  for (const std::string_view variant : split(variants, ','))
-    choices.variants.emplace_back(variant);
-  for (const Index vec : parse_integers(shared(own.vecs)))
-    choices.vecs.push_back(static_cast<int>(vec));
-  for (const Index streams : parse_integers(shared(own.streams), 1))
-    choices.streams.push_back(static_cast<int>(streams));
+  std::vector<Index> values = own;
+  values.resize(shared(static_cast<double>(own.size())));
+  for (Index& value : values) value = shared(static_cast<double>(value));
+  return values;
+}
+
+Choices first_ranks(Choices choices, std::string_view backend) {
+  const auto& known = std::ranges::find(all_backends(), backend, &BackendKind::name)->variants;
+  std::vector<Index> places;
+  for (const std::string_view variant : choices.variants)
+    places.push_back(std::ranges::find(known, variant) - known.begin());
+  choices.variants.clear();
+  for (const Index place : first_ranks(places)) choices.variants.push_back(known.at(place));
+  for (auto* values : {&choices.vecs, &choices.blocks, &choices.parts, &choices.prefetch_levels,
+                       &choices.prefetch_distances})
+    *values = first_ranks(*values);
   return choices;
 }
 
-bool ranks_share_a_card(const Device& device, const Ranks& ranks) {
-  const auto cards = ranks.gather(device.hardware());
+bool shares_a_card(const Device& device) {
+  const auto cards = world().gather(device.hardware());
   const auto sharers = std::ranges::count_if(
-      ranks.neighbours(), [&](int rank) { return cards[rank] == cards[ranks.rank()]; });
-  return greatest_over(ranks, !device.is_host && sharers > 1 ? 1 : 0) > 0;
+      world().neighbours(), [&](int rank) { return cards[rank] == cards[world().rank()]; });
+  return !device.is_host && sharers > 1;
+}
+
+Index greatest(Index value) {
+  return static_cast<Index>(greatest_over_ranks(static_cast<double>(value)));
 }
 
 }  // namespace
 
 bool needs_trial(const Case& c) {
-  return c.kernel->fields == nullptr && c.impl != kPlain &&
-         (c.impl == kTuned || c.vec == 0 || c.block == 0);
+  return c.kernel->family().has_variants() && c.text("impl") != kPlain &&
+         (c.text("impl") == kTuned || c.number("vec") == 0 || c.number("block") == 0);
 }
 
-Experiment::Experiment(const Case& c, Backend& backend, const Host& host, const Ranks& ranks)
-    : case_(c),
-      host_(host),
-      ranks_(ranks),
-      shares_card_(ranks_share_a_card(backend.device(), ranks)) {
+Experiment::Experiment(const Case& c, const std::vector<const Allocator*>& allocators,
+                       Backend& backend, const Host& host, bool may_compress)
+    : host_(host), is_host_(on_any_rank(backend.device().is_host)) {
   // No rank allocates until all have measured the node's free memory.
-  together_unless_interrupted(ranks_, [&] { plan_ = plan_for(c, backend, ranks); });
-  together_unless_interrupted(ranks_, [&] { workload_ = backend.prepare(plan_.job); });
-  poison();
+  on_all_ranks_unless_interrupted(
+      [&] { plan_ = plan_for(c, allocators, backend, host, may_compress); });
+  on_all_ranks_unless_interrupted(
+      [&] { workload_ = std::make_unique<Workload>(backend, plan_.job); });
+
+  const auto huge = c.pages() == Pages::kHuge ? workload_->memory().huge_fraction() : std::nullopt;
+  const Index lines = plan_.line_bytes();
+  conditions_ = {.compressed = on_any_rank(plan_.compressed),
+                 .has_several_writers = on_any_rank(plan_.job.several_writers),
+                 .shares_card = on_any_rank(shares_a_card(backend.device())),
+                 .fits_in_cache = on_any_rank(lines <= plan_.cache_bytes / plan_.job.worksets),
+                 .reuses_cache = on_any_rank(plan_.traffic.reuses_cache),
+                 .huge_fraction = -greatest_over_ranks(-huge.value_or(1))};
+  if (!huge) conditions_.huge_fraction.reset();
+
+  // Enough to fill the cache with this job's own lines, twice if they are to stay there.
+  const Index cache = cache_or_assumed(backend.device());
+  worksets_ = greatest(plan_.job.worksets);
+  warm_passes_ =
+      greatest(conditions_.fits_in_cache             ? 2 * worksets_
+               : lines / kCachesInALongPass >= cache ? 0
+                                                     : std::min(ceil_div(cache, lines), worksets_));
 }
 
-void Experiment::poison() {
-  if (!is_poisoned_) together_unless_interrupted(ranks_, [&] { workload_->poison(); });
-  is_poisoned_ = true;
-  passes_ = 0;
+std::size_t Experiment::placement_of(const Case& c) const {
+  const auto& placements = plan_.job.placements;
+  return std::ranges::find(placements, c.allocator, &Placement::allocator) - placements.begin();
 }
 
-Tuning Experiment::tune() {
-  Choices choices = first_ranks(workload_->choices(), ranks_);
-  if (case_.impl != kTuned) choices.variants = {case_.impl};
-  if (case_.vec > 0 || case_.impl == kPlain) choices.vecs = {case_.vec};
-  if (case_.block > 0 || case_.impl == kPlain) choices.blocks = {case_.block};
-  if (!needs_trial(case_)) choices.streams = {1};
+void Experiment::require(std::size_t placement, const Tuning& tuning) {
+  on_all_ranks_unless_interrupted([&] { workload_->passes(placement).require(tuning); });
+}
+
+Tuning Experiment::tune(const Case& c) {
+  Choices choices = first_ranks(workload_->passes(0).choices(), c.backend);
+  const std::string_view impl = c.text("impl");
+  if (impl != kTuned) choices.variants = {impl};
+  if (c.number("vec") > 0 || impl == kPlain) choices.vecs = {c.number("vec")};
+  if (c.number("block") > 0 || impl == kPlain) choices.blocks = {c.number("block")};
+  if (!needs_trial(c)) {
+    for (auto* values : {&choices.parts, &choices.prefetch_levels, &choices.prefetch_distances})
+      values->resize(1);
+  }
   Index burst = 0;
-  std::string settled;
-  return spatter::tune(choices, {[&](const Tuning& tuning) { use(tuning); },
-                                 [&](const Tuning& tuning) {
-                                   tuning_ = tuning;
-                                   if (burst == 0) burst = choose_burst();
-                                   double seconds = std::ranges::max(run(burst));
-                                   // A short pass is helped or hurt by what another variant left in
-                                   // the cache.
-                                   if (std::exchange(settled, tuning.variant) != tuning.variant &&
-                                       seconds < kShortPass) {
-                                     run(std::max(plan_.job.worksets - 1, burst));
-                                     seconds = std::ranges::max(run(burst));
-                                   }
-                                   return seconds;
-                                 }});
+  std::string latest_state;
+  const auto sample = [&](const Tuning& tuning) {
+    Entrant candidate = entrant_at(0, tuning, burst);
+    if (burst == 0) candidate.burst = burst = choose_burst(candidate);
+    if (std::exchange(latest_state, candidate.cache_state) == candidate.cache_state)
+      candidate.warm_passes = 0;
+    return take_turn(candidate, 1).seconds.front() * static_cast<double>(burst);
+  };
+  return spatter::tune(choices, {[&](const Tuning& tuning) { require(0, tuning); }, sample});
 }
 
-void Experiment::use(const Tuning& tuning) {
-  together_unless_interrupted(ranks_, [&] { workload_->require(tuning); });
-  tuning_ = tuning;
+// Streaming stores leave no write-backs, and others do. Where the data stays in the cache, or much
+// of it, each placement has lines of its own there too.
+Entrant Experiment::entrant_at(std::size_t placement, const Tuning& tuning, Index burst) {
+  const bool stays = conditions_.fits_in_cache || (worksets_ == 1 && warm_passes_ > 0);
+  return {.run = [=, this](Index passes) { return run(placement, tuning, passes); },
+          .burst = burst,
+          .cache_state =
+              fmt::format("{} {} {}", fmt::ptr(this), tuning.streams(), stays ? placement : 0),
+          .warm_passes = warm_passes_};
 }
 
-Index Experiment::choose_burst() {
-  // Only a small pass can be that short, and a large one is too dear to run for nothing.
-  constexpr double kSmallPassBytes = 64 << 20;
-  if (greatest_over(ranks_, static_cast<double>(plan_.bytes_moved)) >= kSmallPassBytes) return 1;
-  double seconds = std::ranges::max(run(1));
-  for (int tries = 0; tries < 4 && seconds < 100 * kShortestPass; ++tries)
-    seconds = std::min(seconds, std::ranges::max(run(1)));
-  return seconds >= kShortestPass
-             ? 1
-             : static_cast<Index>(std::min(std::ceil(kBurstSeconds / seconds), kLargestBurst));
+Index Experiment::choose_burst(Entrant& entrant) {
+  const auto one_pass = [&] { return std::ranges::max(entrant.run(1)); };
+  // Each workset's first pass may fault pages in, or load a kernel.
+  if (!std::exchange(has_run_, true)) entrant.run(worksets_);
+  entrant.seconds = one_pass();
+  for (int tries = 0; tries < 4 && entrant.seconds < 100 * kShortestPass; ++tries)
+    entrant.seconds = std::min(entrant.seconds, one_pass());
+  if (is_host_ && entrant.seconds >= kShortestPass) return 1;
+  const double passes = (is_host_ ? kCpuBurstSeconds : kGpuBurstSeconds) / entrant.seconds;
+  return static_cast<Index>(std::clamp(std::round(passes), 1.0, kLargestBurst));
 }
 
-std::vector<double> Experiment::run(Index passes) {
-  // One collective a pass: a rank with something to say sends a time of -1, and then says it.
+Entrant Experiment::entrant(const Case& c, const Tuning& tuning, bool bursts) {
+  require(placement_of(c), tuning);
+  Entrant made = entrant_at(placement_of(c), tuning, 1);
+  const Index burst = choose_burst(made);
+  if (bursts) made.burst = burst;
+  return made;
+}
+
+std::vector<double> Experiment::run(std::size_t placement, const Tuning& tuning, Index passes) {
+  // A negative time tells the other ranks that this one failed, or was interrupted.
   double seconds = -1;
   std::exception_ptr error;
-  is_poisoned_ = false;
-  ranks_.wait_for_all();
+  world().wait_for_all();
   const auto start = std::chrono::steady_clock::now();
   try {
     if (!interrupt_is_pending())
-      seconds = workload_->run(tuning_, passes_ % plan_.job.worksets, passes);
+      seconds = workload_->passes(placement).run(tuning, passes_ % plan_.job.worksets, passes);
   } catch (...) {
     error = std::current_exception();
   }
   // A shared card runs the ranks' kernels in turn, and its own clock does not see the wait.
-  if (shares_card_ && seconds > 0) {
+  if (conditions_.shares_card && seconds > 0) {
     seconds = std::max(
         seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   passes_ += passes;
-  std::vector<double> all = ranks_.gather(seconds);
+  std::vector<double> all = world().gather(seconds);
   if (std::ranges::all_of(all, [](double time) { return time > 0; })) return all;
-  together_unless_interrupted(ranks_, [&] {
+  on_all_ranks_unless_interrupted([&] {
     if (error) std::rethrow_exception(error);
   });
   throw Failure("the device's clock gave a pass no time at all");
 }
 
-Timings Experiment::time(Index samples, Index burst) {
-  poison();
-  run(std::max(plan_.job.worksets, burst));
-  Timings timings;
-  double least_sum = INFINITY;
-  for (Index sample = 0; sample < samples; ++sample) {
-    std::vector<double> seconds = run(burst);
-    for (double& one : seconds) one /= static_cast<double>(burst);
-    timings.seconds.push_back(std::ranges::max(seconds));
-    if (const double sum = std::accumulate(seconds.begin(), seconds.end(), 0.0); sum < least_sum) {
-      least_sum = sum;
-      timings.rank_seconds = std::move(seconds);
-    }
-  }
-  return timings;
-}
-
-void Experiment::check() {
-  together(ranks_, [&] {
+void Experiment::check(const Case& c, const Tuning& tuning, Index burst) {
+  const std::size_t placement = placement_of(c);
+  const Index passes = std::max(plan_.job.worksets, std::min(burst, CheckedPasses::kMost));
+  on_all_ranks_unless_interrupted([&] { workload_->poison(placement); });
+  passes_ = 0;
+  run(placement, tuning, passes);
+  on_all_ranks([&] {
     try {
-      spatter::check(plan_.job, *workload_, tuning_, passes_, host_.topology.cpus());
+      workload_->check(placement, tuning, passes, host_.topology.cpus());
     } catch (const WrongResult& wrong) {
       throw WrongResult(std::string("wrong result: ") + wrong.what());
     }

@@ -1,54 +1,62 @@
 #pragma once
 
 #include "benchmarks/measure/planning.hpp"
+#include "benchmarks/measure/rounds.hpp"
+#include "kernels/workload.hpp"
 
 namespace spatter {
 
-/// The times of a run of passes, in seconds for one pass.
-struct Timings {
-  std::vector<double> seconds;  ///< each sample, on its slowest rank
-  /// Each rank's, in the sample with the least sum over the ranks, as Spatter 2 chooses it.
-  std::vector<double> rank_seconds;
-};
-
-/// The life cycle of one case on every backend: allocate, fill, tune, poison, warm up, time, check.
-/// Every rank makes the same calls, and gets the same Skip, Failure or Interrupted.
+/// The buffers of a group of cases, and their life cycle on every backend: allocate, fill, tune,
+/// time, poison, check. Every rank makes the same calls, and gets the same Skip, Failure or
+/// Interrupted.
 class Experiment {
  public:
-  Experiment(const Case& c, Backend& backend, const Host& host, const Ranks& ranks);
+  /// What holds on some rank.
+  struct Conditions {
+    bool compressed;
+    bool has_several_writers;
+    bool shares_card;  ///< so passes are timed by the host's clock
+    bool fits_in_cache;
+    bool reuses_cache;
+    std::optional<double> huge_fraction;  ///< the least, if huge pages were asked of the host
+  };
+
+  /// `c` is any case of the group, and `allocators` are those of them all.
+  Experiment(const Case& c, const std::vector<const Allocator*>& allocators, Backend& backend,
+             const Host& host, bool may_compress = false);
+  Experiment(const Experiment&) = delete;
+  Experiment& operator=(const Experiment&) = delete;
 
   const Plan& plan() const { return plan_; }
-  const Workload& workload() const { return *workload_; }
+  Index memory_bytes() const { return workload_->layout().bytes(); }
+  const Conditions& conditions() const { return conditions_; }
 
-  /// Whether several ranks use one card, so that passes are timed by the host's clock.
-  bool shares_card() const { return shares_card_; }
+  /// Settles by trial what `c` leaves open. The trial is on the first allocator, so that placement
+  /// is the only difference between them.
+  Tuning tune(const Case& c);
 
-  /// Settles by trial what the case leaves open.
-  Tuning tune();
-  /// Settles how every later pass is run.
-  void use(const Tuning& tuning);
+  /// Warms up. The result lives no longer than this. With `bursts` false a sample is one pass.
+  Entrant entrant(const Case& c, const Tuning& tuning, bool bursts = true);
 
-  /// How many passes to time as one sample: more than 1 where a pass is too short for the clock.
-  Index choose_burst();
-
-  /// Poisons the targets, warms up, and times `samples` bursts. Call check() after it.
-  Timings time(Index samples, Index burst);
-  /// Runs more passes, which check() also covers. Returns each rank's seconds for all of them.
-  std::vector<double> run(Index passes);
-  void check();
+  /// Poisons the targets, gives `c` a last turn by the timed path, and checks what it wrote.
+  void check(const Case& c, const Tuning& tuning, Index burst);
 
  private:
-  void poison();
+  std::size_t placement_of(const Case& c) const;
+  void require(std::size_t placement, const Tuning& tuning);
+  std::vector<double> run(std::size_t placement, const Tuning& tuning, Index passes);
+  Entrant entrant_at(std::size_t placement, const Tuning& tuning, Index burst);
+  Index choose_burst(Entrant& entrant);
 
-  Case case_;
   const Host& host_;
-  const Ranks& ranks_;
-  bool shares_card_;
+  bool is_host_;
   Plan plan_;
   std::unique_ptr<Workload> workload_;
-  Tuning tuning_;
-  Index passes_ = 0;  // since the targets were poisoned
-  bool is_poisoned_ = false;
+  Conditions conditions_{};
+  bool has_run_ = false;
+  Index warm_passes_ = 0;
+  Index worksets_ = 1;  // the most that a rank has
+  Index passes_ = 0;    // all placements rotate through the worksets together
 };
 
 /// Whether the case leaves anything for a trial to pick.

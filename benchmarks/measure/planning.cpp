@@ -2,34 +2,38 @@
 
 #include <fmt/format.h>
 
-#include "benchmarks/measure/agreement.hpp"
+#include "benchmarks/measure/all_ranks.hpp"
+#include "kernels/workload.hpp"
 #include "patterns/number.hpp"
 
 namespace spatter {
 namespace {
 
-constexpr Index kWord = 8;
 constexpr Index kMostDefaultWorksets = 1024;
 
 // Strong scaling gives each rank a contiguous slice of the list.
-Pattern pattern_for_rank(Case c, const Ranks& ranks) {
-  if (!c.strong_scaling || ranks.size() == 1) return pattern_of(c);
-  if (c.kernel->fields != nullptr && c.kernel->fields->on_grid)
-    throw Skip("a grid is not split among ranks; use weak scaling");
-  const Index length = pattern_of(c).length;
-  if (length < ranks.size())
-    throw Skip(fmt::format("its {} elements cannot be split among {} ranks", length, ranks.size()));
+Pattern pattern_for_rank(Case c) {
+  const Index ranks = world().size();
+  if (c.text("scaling") != "strong" || ranks == 1) return c.pattern();
+  if (!c.user && !c.benchmark->has("elements"))
+    throw Skip(
+        fmt::format("a {} is not split among ranks; use weak scaling", c.benchmark->pattern));
+  Pattern pattern = c.pattern();
+  const Index length = pattern.length;
+  if (length < ranks)
+    throw Skip(fmt::format("its {} elements cannot be split among {} ranks", length, ranks));
   const auto start = [&](Index rank) {
-    return rank * (length / ranks.size()) + std::min(rank, length % ranks.size());
+    return rank * (length / ranks) + std::min(rank, length % ranks);
   };
-  c.n = start(ranks.rank() + 1) - start(ranks.rank());
-  Pattern pattern = pattern_of(c);
-  if (!c.user) return pattern;
-  pattern.length = c.n;
+  pattern.length = start(world().rank() + 1) - start(world().rank());
+  if (!c.user) {
+    c.set("elements", std::to_string(pattern.length));
+    return c.pattern();
+  }
   for (auto* side : {&pattern.gather, &pattern.scatter}) {
     if (!*side) continue;
     IndexList& list = (*side)->inner.empty() ? (*side)->indices : (*side)->inner;
-    const auto slice = list.values().subspan(start(ranks.rank()), pattern.length);
+    const auto slice = list.values().subspan(start(world().rank()), pattern.length);
     list = IndexList({slice.begin(), slice.end()});
   }
   return pattern;
@@ -46,71 +50,55 @@ bool compress_to_fit(Job& job, Backend& backend) {
     // Renumbering changes what is measured, so it is not done for a small gain.
     shrank = shrank || extent_of(**side, job.pattern.count) < before / 2;
   }
-  if (!shrank || refusal_of([&] { backend.require(smaller); })) return false;
+  if (!shrank || refusal_of([&] { layout_on(backend, smaller); })) return false;
   job = smaller;
   return true;
 }
 
-void count_fields(Plan& plan, Index line) {
-  const FieldKernel& kernel = *plan.job.kernel->fields;
-  const Index n = plan.job.pattern.length;
-  const FieldRegion region = kernel.region(n);
-  const Index inputs = kernel.inputs_for(plan.job.arrays);
-  plan.bytes_moved = kWord * (inputs * kernel.reads(n) +
-                              kernel.outputs * region.points() * (kernel.accumulates ? 2 : 1));
-  // The rows are a pattern of their own: one long run, or a plane's rows replayed plane by plane.
-  Index written_lines =
-      (kWord * (region.first + region.row_length) - 1) / line - kWord * region.first / line + 1;
-  const Index read_lines = ceil_div(kWord * region.elements, line);
-  if (region.rows > 1) {
-    std::vector<Index> plane;
-    plane.reserve(region.rows * region.row_length);
-    for (Index point = 0; point < region.rows * region.row_length; ++point) {
-      plane.push_back(region.row_start(point / region.row_length) + point % region.row_length);
-    }
-    written_lines =
-        groups_touched({.indices = IndexList(std::move(plane)), .deltas = {region.plane_pitch}},
-                       region.planes, line / kWord);
-  }
-  plan.lines = {inputs * read_lines * line, kernel.outputs * written_lines * line};
-}
-
 // A dense target is left out: streaming stores would take it past the cache, and evict nothing.
-Index worksets_for_cold_cache(const Plan& plan, Index cache_bytes) {
-  const Index each =
-      plan.lines.source + plan.lines.indices + (plan.job.pattern.scatter ? plan.lines.target : 0);
-  return std::min(ceil_div(4 * (cache_bytes > 0 ? cache_bytes : kAssumedCache), each),
-                  kMostDefaultWorksets);
+Index worksets_for_cold_caches(const Plan& plan, Rotation rotation, Backend& backend) {
+  constexpr Index kSmallCaches = 64;
+  const Index cache = cache_or_assumed(backend.device());
+  const LineBytes& lines = plan.traffic.lines;
+  const Index each = lines.source + lines.indices + (plan.job.pattern.scatter ? lines.target : 0);
+  const Index wanted = std::min(ceil_div(4 * cache, each), kMostDefaultWorksets);
+  if (rotation == Rotation::kColdCaches) return wanted;
+  return std::clamp<Index>(kSmallCaches * cache / layout_on(backend, plan.job).bytes(), 1, wanted);
 }
 
 }  // namespace
 
-Plan plan_for(const Case& c, Backend& backend, const Ranks& ranks) {
-  if (c.refusal) throw Skip(*c.refusal);
+Plan plan_for(const Case& c, const std::vector<const Allocator*>& allocators, Backend& backend,
+              const Host& host, bool may_compress) {
   const Device& device = backend.device();
   Plan plan{{.kernel = c.kernel,
-             .pattern = pattern_for_rank(c, ranks),
-             .arrays = c.arrays,
-             .placement = {c.allocator, c.banks.value_or(device.banks), c.distance},
-             .worksets = std::max<Index>(c.worksets, 1),
-             .pages = c.pages,
-             .threads = c.threads,
-             .persist = c.persist}};
+             .pattern = pattern_for_rank(c),
+             .counts_as_deck = c.user != nullptr,
+             .placements = {},
+             .worksets = std::max<Index>(c.number("worksets"), 1),
+             .pages = c.pages(),
+             .threads = c.threads(),
+             .persist = c.get<ByteRange>("l2-persist")}};
   Job& job = plan.job;
-  if (const auto refusal = refusal_of([&] { backend.require(job); })) {
-    plan.compressed = c.user && compress_to_fit(job, backend);
-    if (!plan.compressed) throw Skip(*refusal);
+  const abc::geometry banks = c.get<abc::geometry>("bank-geometry").value_or(device.banks);
+  for (const Allocator* allocator : allocators)
+    job.placements.push_back({allocator, banks, c.number("offset")});
+  try {
+    layout_on(backend, job);
+  } catch (const Skip&) {
+    plan.compressed = may_compress && c.user && compress_to_fit(job, backend);
+    if (!plan.compressed) throw;
   }
-  if (c.kernel->fields != nullptr) {
-    count_fields(plan, device.line_bytes);
-    return plan;
+  plan.cache_bytes = device.cache_bytes;
+  if (job.threads > 0) {
+    plan.cache_bytes =
+        std::min(plan.cache_bytes, host.topology.cache_bytes(host.topology.cpus_for(job.threads)));
   }
-  job.several_writers = has_several_writers(job.pattern);
-  plan.bytes_moved = job.pattern.elements() * (c.user ? c.kernel->deck_bytes : 2 * kWord);
-  plan.index_bytes = index_bytes(job.pattern);
-  plan.lines = line_bytes(job.pattern, device.line_bytes);
-  if (!c.user && c.worksets == 0) job.worksets = worksets_for_cold_cache(plan, device.cache_bytes);
-  backend.require(job);
+  job.kernel->family().survey(job);
+  plan.traffic = job.kernel->family().traffic(job, device.line_bytes, plan.cache_bytes);
+  if (c.number("worksets") == 0 && c.benchmark->rotation != Rotation::kNone)
+    job.worksets = worksets_for_cold_caches(plan, c.benchmark->rotation, backend);
+  layout_on(backend, job);
   return plan;
 }
 

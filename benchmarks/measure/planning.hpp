@@ -1,25 +1,32 @@
 #pragma once
 
 #include "benchmarks/cases/case.hpp"
-#include "kernels/backend.hpp"
-#include "patterns/traffic.hpp"
-#include "platform/ranks.hpp"
 
 namespace spatter {
 
 /// This rank's part of a case, sized to the device.
 struct Plan {
   Job job;
-  Index bytes_moved = 0;
-  Index index_bytes = 0;
-  LineBytes lines = {};
+  Traffic traffic = {};
+  Index cache_bytes = 0;    ///< of the last level, that the job's workers have
   bool compressed = false;  ///< its pages were renumbered to make it fit
+
+  /// Of the distinct lines that one pass touches.
+  Index line_bytes() const {
+    return traffic.lines.source + traffic.lines.target + traffic.lines.indices;
+  }
 };
 
-/// What is taken for a last-level cache of unknown size.
-inline constexpr Index kAssumedCache = Index{64} << 20;
+/// What is taken for a last-level cache of unknown size: as much as any GPU has.
+inline constexpr Index kAssumedCache = Index{256} << 20;
 
-/// Allocates no buffers. Throws Skip if the case cannot run on this backend.
-Plan plan_for(const Case& c, Backend& backend, const Ranks& ranks);
+inline Index cache_or_assumed(const Device& device) {
+  return device.cache_bytes > 0 ? device.cache_bytes : kAssumedCache;
+}
+
+/// For `c` with each of `allocators`. Allocates no buffers. Throws Skip if the case cannot run on
+/// this backend, or NoRoom.
+Plan plan_for(const Case& c, const std::vector<const Allocator*>& allocators, Backend& backend,
+              const Host& host, bool may_compress);
 
 }  // namespace spatter

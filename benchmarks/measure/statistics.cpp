@@ -5,6 +5,24 @@
 #include <numeric>
 
 namespace spatter {
+namespace {
+
+double standard_deviation(std::span<const double> values) {
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+// The 97.5th percentile of Student's t. From 3 degrees on, the Cornish-Fisher series is within
+// 0.2%.
+double student_t(std::size_t degrees) {
+  if (degrees < 3) return degrees == 1 ? 12.706 : 4.303;
+  const double x = 1 / static_cast<double>(degrees);
+  return 1.959964 + x * (2.372272 + x * (2.822500 + x * (2.555850 + x * 1.589534)));
+}
+
+}  // namespace
 
 double mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -17,11 +35,7 @@ double harmonic_mean(std::span<const double> values) {
 }
 
 double coefficient_of_variation(std::span<const double> values) {
-  if (values.size() < 2) return 0;
-  const double centre = mean(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - centre) * (value - centre);
-  return std::sqrt(squares / static_cast<double>(values.size() - 1)) / centre;
+  return values.size() < 2 ? 0 : standard_deviation(values) / mean(values);
 }
 
 double quantile(std::vector<double> values, double fraction) {
@@ -30,6 +44,27 @@ double quantile(std::vector<double> values, double fraction) {
   const auto below = static_cast<std::size_t>(place);
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
                    place - static_cast<double>(below));
+}
+
+double margin_of_mean(std::span<const double> values) {
+  return student_t(values.size() - 1) * standard_deviation(values) /
+         std::sqrt(static_cast<double>(values.size()));
+}
+
+Interval paired_ratio(std::span<const double> over, std::span<const double> under) {
+  std::vector<double> logs(over.size());
+  std::ranges::transform(over, under, logs.begin(),
+                         [](double a, double b) { return std::log(a / b); });
+  std::ranges::sort(logs);
+  const std::size_t cut = logs.size() / 5;
+  const std::span<const double> kept = std::span(logs).subspan(cut, logs.size() - 2 * cut);
+  const double centre = mean(kept);
+  for (double& value : logs) value = std::clamp(value, kept.front(), kept.back());
+  const auto all = static_cast<double>(logs.size());
+  const auto left = static_cast<double>(kept.size());
+  const double margin = student_t(kept.size() - 1) * standard_deviation(logs) *
+                        std::sqrt((all - 1) / (left * (left - 1)));
+  return {std::exp(centre), std::exp(centre - margin), std::exp(centre + margin)};
 }
 
 }  // namespace spatter

@@ -171,9 +171,4 @@ double read_stream(const std::string& number_or_file, std::vector<std::string>& 
   });
 }
 
-double read_stream_baseline(const std::string& number_or_file) {
-  std::vector<std::string> warnings;
-  return read_stream(number_or_file, warnings);
-}
-
 }  // namespace spatter

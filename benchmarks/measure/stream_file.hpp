@@ -10,7 +10,4 @@ namespace spatter {
 /// validation, with a warning. Throws InputError.
 double read_stream(const std::string& number_or_file, std::vector<std::string>& warnings);
 
-/// The same, without the warnings.
-double read_stream_baseline(const std::string& number_or_file);
-
 }  // namespace spatter

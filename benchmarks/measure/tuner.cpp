@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "benchmarks/measure/agreement.hpp"
+#include "benchmarks/measure/all_ranks.hpp"
 #include "benchmarks/measure/statistics.hpp"
 
 namespace spatter {
@@ -10,36 +10,46 @@ namespace {
 
 constexpr int kLeastRounds = 2;
 constexpr int kMostRounds = 7;
-constexpr double kRaceSeconds = 0.12;
+constexpr double kRaceSeconds = 0.1;
 // Earlier candidates are the safer ones, so a later one must win clearly.
-constexpr double kClearWin = 0.985;
+constexpr double kClearWin = 0.97;
 // Past this a pass is its own average, and a second round would cost more than it could gain.
 constexpr double kLongSeconds = 0.25;
 
-struct Runner {
+struct Candidate {
   Tuning tuning;
-  std::vector<double> samples = {};
+  std::vector<double> samples = {};  // one for each round
 
-  // Noise only adds time, but the very best sample may be luck.
-  double score() const { return quantile(samples, 0.25); }
+  double fastest() const { return std::ranges::min(samples); }
+
+  // Noise only adds time, so with two rounds the faster sample says more than their median.
+  bool beats(const Candidate& other) const {
+    if (samples.size() < 3) return fastest() < kClearWin * other.fastest();
+    std::vector<double> ratios(samples.size());
+    std::ranges::transform(samples, other.samples, ratios.begin(), std::divides());
+    return median(ratios) < kClearWin;
+  }
 };
 
-Tuning race(std::vector<Runner> runners, const Trial& trial) {
+Tuning race(std::vector<Candidate> candidates, const Trial& trial) {
   double spent = 0;
-  for (int round = 0; round < kMostRounds && runners.size() > 1; ++round) {
-    for (Runner& runner : runners) {
-      runner.samples.push_back(trial.sample(runner.tuning));
-      spent += runner.samples.back();
+  for (int round = 0; round < kMostRounds && candidates.size() > 1; ++round) {
+    // Back and forth, so that a steady drift favours none.
+    for (std::size_t place = 0; place < candidates.size(); ++place) {
+      Candidate& candidate = candidates[round % 2 == 0 ? place : candidates.size() - 1 - place];
+      candidate.samples.push_back(trial.sample(candidate.tuning));
+      spent += candidate.samples.back();
     }
-    const auto fastest = [](const Runner& runner) { return std::ranges::min(runner.samples); };
-    const double best = fastest(*std::ranges::min_element(runners, {}, fastest));
-    const double margin = 1 + 0.4 / (round + 1);
-    std::erase_if(runners, [&](const Runner& runner) { return fastest(runner) > margin * best; });
-    if (best > kLongSeconds || (round + 1 >= kLeastRounds && spent > kRaceSeconds)) break;
+    const double best = std::ranges::min(candidates, {}, &Candidate::fastest).fastest();
+    const double margin = 1 + 0.3 / (round + 1);
+    std::erase_if(candidates, [&](const Candidate& c) { return c.fastest() > margin * best; });
+    const bool first_leads = kClearWin * candidates.front().fastest() < best;
+    if (best > kLongSeconds || (spent > kRaceSeconds && (first_leads || round + 1 >= kLeastRounds)))
+      break;
   }
-  const Runner* winner = &runners.front();
-  for (const Runner& runner : runners) {
-    if (&runner != winner && runner.score() < kClearWin * winner->score()) winner = &runner;
+  const Candidate* winner = &candidates.front();
+  for (const Candidate& candidate : candidates) {
+    if (&candidate != winner && candidate.beats(*winner)) winner = &candidate;
   }
   return winner->tuning;
 }
@@ -47,22 +57,28 @@ Tuning race(std::vector<Runner> runners, const Trial& trial) {
 template <class Value>
 Tuning improve(const Tuning& start, Value Tuning::*axis, const std::vector<Value>& values,
                const Trial& trial) {
-  std::vector<Runner> runners = {{start}};
+  std::vector<Candidate> candidates = {{start}};
   for (const Value& value : values) {
     Tuning other = start;
     other.*axis = value;
-    if (other != start && !refusal_of([&] { trial.require(other); })) runners.push_back({other});
+    if (other != start && !refusal_of([&] { trial.require(other); })) candidates.push_back({other});
   }
-  return race(std::move(runners), trial);
+  return race(std::move(candidates), trial);
 }
 
 Tuning first_that_runs(const Choices& choices, const Trial& trial) {
   std::optional<std::string> first_refusal;
-  for (const std::string& variant : choices.variants) {
-    for (const int vec : choices.vecs) {
+  for (const std::string_view variant : choices.variants) {
+    for (const Index vec : choices.vecs) {
       for (const Index block : choices.blocks) {
-        const auto refusal = refusal_of([&] { trial.require({variant, vec, block}); });
-        if (!refusal) return {variant, vec, block};
+        const Tuning tuning{variant,
+                            vec,
+                            block,
+                            choices.parts.front(),
+                            choices.prefetch_levels.front(),
+                            choices.prefetch_distances.front()};
+        const auto refusal = refusal_of([&] { trial.require(tuning); });
+        if (!refusal) return tuning;
         if (!first_refusal) first_refusal = refusal;
       }
     }
@@ -75,8 +91,12 @@ Tuning first_that_runs(const Choices& choices, const Trial& trial) {
 Tuning tune(const Choices& choices, const Trial& trial) {
   Tuning best = first_that_runs(choices, trial);
   best = improve(best, &Tuning::variant, choices.variants, trial);
+  if (best.prefetches()) {
+    best = improve(best, &Tuning::prefetch_level, choices.prefetch_levels, trial);
+    best = improve(best, &Tuning::prefetch_distance, choices.prefetch_distances, trial);
+  }
   best = improve(best, &Tuning::vec, choices.vecs, trial);
-  best = improve(best, &Tuning::streams, choices.streams, trial);
+  best = improve(best, &Tuning::parts, choices.parts, trial);
   return improve(best, &Tuning::block, choices.blocks, trial);
 }
 

@@ -14,9 +14,9 @@ struct Trial {
   std::function<double(const Tuning&)> sample;
 };
 
-/// Picks the variant, then `vec`, the streams and `block`, each by a race in which the candidates
-/// take turns and the slow ones drop out. Its decisions depend on the samples alone, so ranks that
-/// share the samples agree. Throws Skip if nothing can run.
+/// Picks the variant, its prefetches, `vec`, the parts and `block`, each by a race in which the
+/// candidates take turns and the slow ones drop out. Its decisions depend on the samples alone, so
+/// ranks that share the samples agree. Throws Skip if nothing can run.
 Tuning tune(const Choices& choices, const Trial& trial);
 
 }  // namespace spatter

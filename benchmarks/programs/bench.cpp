@@ -8,9 +8,10 @@
 #include "benchmarks/cases/expand.hpp"
 #include "benchmarks/cases/export.hpp"
 #include "benchmarks/cases/filter.hpp"
-#include "benchmarks/measure/agreement.hpp"
+#include "benchmarks/measure/all_ranks.hpp"
 #include "benchmarks/programs/bench_options.hpp"
 #include "benchmarks/programs/program.hpp"
+#include "benchmarks/programs/take_turns.hpp"
 #include "benchmarks/report/report.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"
@@ -53,46 +54,47 @@ void require_output(const std::filesystem::path& path) {
 }
 
 std::vector<Case> select_cases(const BenchOptions& options, const Backends& backends,
-                               const Ranks& ranks, Console& console) {
+                               Console& console) {
   std::vector<Case> cases;
-  std::vector<std::string> warnings;
-  together(ranks, [&] {
-    cases =
-        filtered(expand(options.request, backends, ranks.size(), warnings), options.library.filter);
-    if (options.library.interleaves && ranks.size() > 1) {
+  Remarks remarks;
+  on_all_ranks([&] {
+    cases = filtered(expand(options.request, backends, world().size(), remarks),
+                     options.library.filter);
+    if (options.library.interleaves && world().size() > 1) {
       throw InputError(
           "--benchmark_enable_random_interleaving would put the ranks in different cases");
     }
+    if (options.takes_turns && world().size() > 1) throw InputError("--take-turns is for one rank");
   });
-  require_same_cases(cases, ranks);
-  for (const std::string& warning : warnings) console.warn(warning);
+  require_same_cases(cases);
+  for (const std::string& note : remarks.notes) console.note("read " + note);
+  for (const std::string& warning : remarks.warnings) console.warn(warning);
   return cases;
 }
 
 void write_deck(const std::filesystem::path& path, const std::vector<Case>& cases,
-                const Ranks& ranks, Console& console) {
+                Console& console) {
   std::vector<std::string> warnings;
-  together(ranks, [&] {
-    if (!ranks.is_root()) return;
+  on_all_ranks([&] {
+    if (!world().is_root()) return;
     require_output(path);
     write_atomically(path, [&](std::ostream& out) { export_deck(out, cases, warnings); });
   });
   for (const std::string& warning : warnings) console.warn(warning);
 }
 
-[[noreturn]] void refuse_missing(const Stations& stations, const BenchOptions& options,
+[[noreturn]] void refuse_missing(const OpenDevices& devices, const BenchOptions& options,
                                  const Backends& backends, const Host& host) {
   std::vector<std::string> causes;
-  causes.reserve(stations.missing.size());
-  for (const auto& [name, cause] : stations.missing)
+  causes.reserve(devices.missing.size());
+  for (const auto& [name, cause] : devices.missing)
     causes.push_back(fmt::format("{} cannot run: {}", name, cause));
   std::string advice;
   for (const BackendKind& kind : backends) {
-    if (!advice.empty() || stations.missing.contains(kind.name) || !has_device(kind, host))
-      continue;
-    const std::string_view missing = stations.missing.begin()->first;
+    if (!advice.empty() || devices.missing.contains(kind.name) || !has_device(kind, host)) continue;
+    const std::string_view missing = devices.missing.begin()->first;
     std::string filter = options.library.filter;
-    const std::size_t at = stations.missing.size() == 1 ? filter.find(missing) : std::string::npos;
+    const std::size_t at = devices.missing.size() == 1 ? filter.find(missing) : std::string::npos;
     filter = at != std::string::npos ? filter.replace(at, missing.size(), kind.name)
                                      : std::string(kind.name);
     advice = options.request.backend
@@ -103,76 +105,89 @@ void write_deck(const std::filesystem::path& path, const std::vector<Case>& case
 }
 
 // Opens the backends that the cases need, and drops the cases of those that have no device.
-Stations open_for(std::vector<Case>& cases, const BenchOptions& options, const Backends& backends,
-                  Resources& resources, const Ranks& ranks, Console& console) {
+OpenDevices open_for(std::vector<Case>& cases, const BenchOptions& options,
+                     const Backends& backends, Resources& resources, Console& console) {
   Backends wanted = backends;
   std::erase_if(wanted, [&](const BackendKind& kind) {
     return std::ranges::count(cases, kind.name, &Case::backend) == 0;
   });
-  Stations stations = open_stations(wanted, options.stations, resources, ranks);
-  if (stations.open.empty()) refuse_missing(stations, options, backends, resources.host);
-  std::erase_if(cases, [&](const Case& c) { return stations.missing.contains(c.backend); });
-  for (const auto& [name, cause] : stations.missing)
+  OpenDevices devices = open_devices(wanted, options.devices, resources);
+  if (devices.open.empty()) refuse_missing(devices, options, backends, resources.host);
+  std::erase_if(cases, [&](const Case& c) { return devices.missing.contains(c.backend); });
+  for (const auto& [name, cause] : devices.missing)
     console.note(fmt::format("{} is left out: {}", name, cause));
-  if (options.request.persist &&
-      std::ranges::none_of(cases, [](const Case& c) { return c.persist.has_value(); })) {
-    throw InputError("--l2-persist needs CUDA, and no CUDA case is left to run");
-  }
-  if (!options.request.threads.empty() && std::ranges::none_of(cases, &Case::names_threads)) {
+  std::erase_if(cases, [&](const Case& c) {
+    return c.needs_gpu && on_any_rank(devices.of(c.backend).device().is_host);
+  });
+  if (cases.empty())
+    throw InputError("the selected cases are for GPUs; give --elements to run their size on a CPU");
+  for (const auto& [key, settings] : options.request.given) {
+    const auto needs = settings.front().parameter->needs;
+    const auto has_it = [&, key = key](const Case& c) { return c.find(key) != nullptr; };
+    if (needs == nullptr || std::ranges::any_of(cases, has_it)) continue;
     throw InputError(
-        "--threads needs OpenMP, and no OpenMP case is selected; confine OpenCL with taskset");
+        fmt::format("--{0} needs {1}, and no {1} case is left to run", key, backends_that(needs)));
   }
-  return stations;
+  return devices;
 }
 
 int bench(const std::string& program, const std::vector<std::string>& arguments,
-          const Backends& backends, const Ranks& ranks, Console& console) {
+          const Backends& backends, Console& console) {
   BenchOptions options;
-  together(ranks, [&] { options = parse_bench_options(arguments, backends); });
+  on_all_ranks([&] { options = parse_bench_options(arguments, backends); });
   if (options.answer) {
     console.print(*options.answer);
     return 0;
   }
-  const Host host = claim_host(ranks, options.numa_node);
+  const Host host = claim_host(options.numa_node);
   if (options.lists_devices) {
     console.print(list_devices(backends, host));
     return 0;
   }
-  std::vector<Case> cases = select_cases(options, backends, ranks, console);
+  std::vector<Case> cases = select_cases(options, backends, console);
   if (options.export_deck) {
-    write_deck(*options.export_deck, cases, ranks, console);
+    write_deck(*options.export_deck, cases, console);
     return 0;
   }
   Resources resources{host};
-  Stations stations = open_for(cases, options, backends, resources, ranks, console);
+  OpenDevices devices = open_for(cases, options, backends, resources, console);
   if (options.library.lists) {
     std::string names;
     for (const Case& c : cases) names += c.name() + '\n';
     console.print(names);
     return 0;
   }
+  if (options.takes_turns) {
+    warn_of_conditions(cases, devices, host, console);
+    take_turns(cases, devices, resources, console);
+    return 0;
+  }
   if (!options.library.out.empty()) {
-    together(ranks, [&] {
-      if (ranks.is_root()) require_output(options.library.out);
+    on_all_ranks([&] {
+      if (world().is_root()) require_output(options.library.out);
     });
     std::signal(SIGPIPE, SIG_IGN);  // a closed pager must not cost the result file
   }
   std::signal(SIGXFSZ, SIG_IGN);
   catch_interrupts();
-  warn_of_conditions(cases, stations, host, ranks, console);
-  Laboratory laboratory(stations, host, ranks, console, true);
+  warn_of_conditions(cases, devices, host, console);
+  const LibraryFlags& library = options.library;
+  CaseRunner runner(devices, resources, console,
+                    {.effort = {.min_seconds = library.min_seconds},
+                     .exact_passes = library.exact_passes.value_or(0),
+                     .warmup_seconds = library.warmup_seconds});
   const RunOutcome outcome = run_and_report(
-      program, {stations, laboratory, host, ranks, cases, console.warnings(), options.library},
-      laboratory, console);
+      program, {devices, runner, host, cases, console.warnings(), library, options.request.seed()},
+      runner, console);
   if (outcome.signal) return kExitSignalBase + *outcome.signal;
-  return outcome.failed > 0 ? kExitFailure : 0;
+  return outcome.failed() > 0 ? kExitFailure : 0;
 }
 
 }  // namespace
 
 int run_spatter_bench(int argc, char** argv, const Backends& backends) {
-  return run_program("spatter_bench", [&](const Ranks& ranks, Console& console) {
-    return bench(argv[0], {argv + 1, argv + argc}, backends, ranks, console);
+  return run_program("spatter_bench", [&](Console& console) {
+    return bench(argv[0], {argv + 1, argv + argc}, backends, console);
   });
 }
 

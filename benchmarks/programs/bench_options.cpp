@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "benchmarks/build_info.hpp"
+#include "benchmarks/cases/sweeps.hpp"
 #include "patterns/entry_pattern.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
@@ -29,38 +30,6 @@ Examples:
 
 Exit codes: 0 done, 1 a case or the output failed, 2 bad input or nothing to measure, 130 Ctrl-C.)";
 
-template <class Value>
-Value one_of(std::string_view text,
-             std::initializer_list<std::pair<std::string_view, Value>> choices) {
-  std::vector<std::string_view> names;
-  for (const auto& [name, value] : choices) {
-    if (name == lower_case(text)) return value;
-    names.push_back(name);
-  }
-  throw InputError(fmt::format("{} is none of {}", in_quotes(text), fmt::join(names, ", ")));
-}
-
-abc::geometry parse_geometry(Text text) {
-  if (lower_case(text) == "sx-aurora") return abc::geometry::sx_aurora();
-  const auto fields = split(text, 'x');
-  if (fields.size() != 2)
-    throw InputError(in_quotes(text) + " is neither BANKSxBYTES, such as 64x64, nor sx-aurora");
-  const Index cell = parse_integer(fields[1], 64, 1 << 20);  // vector loads need whole lines
-  if ((cell & (cell - 1)) != 0)
-    throw InputError(fmt::format("a cell of {} bytes is not a power of two", cell));
-  return {static_cast<std::size_t>(parse_integer(fields[0], 1, (1 << 30) / cell)),
-          static_cast<std::size_t>(cell)};
-}
-
-ByteRange parse_range(Text text) {
-  if (lower_case(text) == "all" || lower_case(text) == "whole") return {};
-  const auto fields = split(text, text.find(':') != std::string::npos ? ':' : '-');
-  if (fields.size() != 2)
-    throw InputError(in_quotes(text) + " is neither 'all' nor BEGIN:END in bytes");
-  const Index begin = parse_integer(fields[0], 0, INT64_MAX - 1);
-  return {begin, parse_integer(fields[1], begin + 1)};
-}
-
 class Parser {
  public:
   Parser(BenchOptions& options, std::span<const BackendKind> backends)
@@ -70,6 +39,7 @@ class Parser {
     app_.get_formatter()->column_width(44);
     app_.allow_extras();
     add_sweep_flags();
+    add_shape_flags();
     add_pattern_flags();
     add_run_flags();
     add_device_flags();
@@ -106,7 +76,7 @@ class Parser {
   }
 
   // `set` is called for each time that the flag is given.
-  CLI::Option* add(const std::string& names, const char* value, const char* help,
+  CLI::Option* add(const std::string& names, const std::string& value, const std::string& help,
                    std::function<void(Text)> set) {
     const std::string name(split(names, ',').front());
     names_.push_back(name);
@@ -121,7 +91,7 @@ class Parser {
   }
 
   // A flag that may stand without its value.
-  void add_switch(const std::string& name, const char* value, const char* help,
+  void add_switch(const std::string& name, const std::string& value, const std::string& help,
                   const std::string& implied, std::function<void(Text)> set) {
     const auto with_default = [=, set = std::move(set)](Text text) {
       set(text.empty() || text == "true" ? implied : text);
@@ -137,30 +107,36 @@ class Parser {
     });
   }
 
-  void add_numbers(const std::string& names, const char* help, std::vector<Index>& list,
-                   Index least, Index most = INT64_MAX) {
-    add_list(names, "N,...", help, list,
-             [=](std::string_view item) { return parse_integer(item, least, most); });
+  void add_parameters(std::initializer_list<Role> roles) {
+    for (const Parameter& p : all_parameters()) {
+      if (std::ranges::count(roles, p.role) == 0) continue;
+      const std::string names = p.flag() + (p.alias.empty() ? "" : fmt::format(",--{}", p.alias));
+      const auto set = [this, &p](Text text) {
+        if (!p.takes_list) return r_.set(p.key, text);
+        for (const std::string_view item : split(text, ',')) r_.add(p.key, item);
+      };
+      const std::string value = fmt::format("{}{}", p.value_help, p.takes_list ? ",..." : "");
+      if (p.implied.empty()) {
+        add(names, value, std::string(p.help), set);
+      } else {
+        add_switch(names, value, std::string(p.help), std::string(p.implied), set);
+      }
+    }
   }
 
   void add_sweep_flags() {
     group_ = "What to measure (any axis replaces the sweep by the product of the axes)";
-    add("--sweep", "quick|standard|paper", "The set of cases (standard)",
+    add("--sweep", fmt::format("{}", fmt::join(sweep_names(), "|")), "The set of cases (standard)",
         [&](Text t) { r_.sweep = t; });
     add_list("--kernel,--kernel-name", "NAME,...",
              "Only these kernels; for a deck, in place of its own", r_.kernels,
              [](std::string_view item) { return &find_kernel(item); });
-    add_numbers("--elements", "Elements moved in a pass (4194304)", r_.elements, 1);
-    add_numbers("--stride", "Distance between indices (1)", r_.strides, 1);
-    add_numbers("--rand", "Percent of the indices that are shuffled (0)", r_.rands, 0, 100);
-    add_list("--vec", "N,...", "Elements a work item moves: 1, 2, 4 ... 64 (0: tuned)", r_.vecs,
-             [](std::string_view item) { return checked_vec(parse_integer(item)); });
-    add_numbers("--block", "Work items in a block, group or chunk (0: tuned)", r_.blocks, 0,
-                kLargestBlock);
-    add_numbers("--arrays", "VectorAdd: arrays in the loop", r_.arrays, 2, kMostFieldArrays);
-    add_numbers("--offset", "VectorAdd: scan these distances d between arrays", r_.offsets, 0,
-                1 << 30);
-    add_numbers("--grid", "The CFD kernels: edge of the grid", r_.grids, kLeastGridEdge, 1 << 18);
+    add_parameters({Role::kAxis, Role::kPattern});
+  }
+
+  void add_shape_flags() {
+    group_ = "What an index moves (for every pattern; a deck's keys too)";
+    add_parameters({Role::kShape});
   }
 
   void add_key(const char* key, const char* value, const char* help) {
@@ -176,6 +152,10 @@ class Parser {
         [&](Text t) { r_.patterns.push_back(t); });
     add("--matrix", "FILE", "Matrix Market: the accesses of y = Ax and of its transpose",
         [&](Text t) { r_.matrices.emplace_back(t); });
+    add_list("--column", "N|NAME,...", "Of an index table: the columns to take, from 1",
+             r_.selection.columns, [](std::string_view item) { return std::string(item); });
+    add_list("--fill", "VALUE,...", "Of an index table: a padding value to drop",
+             r_.selection.fills, [](std::string_view item) { return parse_integer(item); });
     add_key("pattern-gather", "SPEC", "The source side of GS, or GatherMulti's inner list");
     add_key("pattern-scatter", "SPEC", "The target side of GS, or ScatterMulti's inner list");
     add_key("count", "N", "Repeats of the list (1024)");
@@ -198,38 +178,23 @@ class Parser {
 
   void add_run_flags() {
     group_ = "How to run";
-    add_list("--impl", "NAME,...",
-             "tuned (default), plain (the paper's loop) or a backend's variant", r_.impls,
-             lower_case);
+    add_parameters({Role::kRun});
     add_list("--allocator", "NAME,...", "default, padded or offset (all)", r_.allocators,
              [](std::string_view item) {
-               return one_of<const Allocator*>(item, {{"default", &kDefaultAllocator},
-                                                      {"padded", &kPaddedAllocator},
-                                                      {"offset", &kOffsetAllocator}});
+               std::vector<std::string_view> names;
+               for (const Allocator& allocator : all_allocators()) names.push_back(allocator.name);
+               return &all_allocators()[position_among(item, names)];
              });
-    add("--bank-geometry", "BANKSxBYTES",
-        "What padded spreads arrays over (the L1's sets), or sx-aurora",
-        [&](Text t) { r_.banks = parse_geometry(t); });
-    add_list("--pages", "huge|base", "Pages to ask for (huge)", r_.pages,
-             [](std::string_view item) {
-               return one_of<Pages>(item, {{"huge", Pages::kHuge}, {"base", Pages::kBase}});
-             });
-    add_numbers("--threads,--omp-threads", "OpenMP threads (one for each allowed core)", r_.threads,
-                1, kMostThreads);
     add("--numa-node", "N", "Bind threads and memory to one node",
         [&](Text t) { o_.numa_node = parse_integer(t, 0, 1 << 20); });
-    add("--worksets", "N", "Copies of the buffers to rotate through",
-        [&](Text t) { r_.worksets = parse_integer(t, 1, 1 << 16); });
-    add("--runs,--nruns", "N", "Least number of passes (10)",
+    add("--runs,--nruns", "N", "Least number of passes (16)",
         [&](Text t) { r_.runs = parse_integer(t, 1, kMostRuns); });
-    add("--seed", "N", "Seed of the shuffle (1)", [&](Text t) { r_.seed = parse_integer(t, 0); });
-    add("--scaling", "weak|strong", "Under MPI: each rank has the whole pattern, or a slice",
-        [&](Text t) {
-          r_.strong_scaling = one_of<bool>(t, {{"weak", false}, {"strong", true}});
-        });
-    add_switch("--l2-persist", "[=BEGIN:END]",
-               "CUDA: keep the source, or these bytes of it, in the L2", "all",
-               [&](Text t) { r_.persist = parse_range(t); });
+    add_plain_flag("--take-turns", o_.takes_turns, "Time cases as standard input asks, for ab");
+  }
+
+  void add_plain_flag(const std::string& name, bool& target, const std::string& help) {
+    names_.push_back(name);
+    app_.add_flag(name, target, help)->group(group_);
   }
 
   void add_per_backend(PerBackend& target, const char* value, const char* help) {
@@ -245,21 +210,16 @@ class Parser {
     group_ =
         "Devices (--device, --stream and --tdp take a value for each backend: "
         "--tdp=OpenMP:105,CUDA:300)";
-    add("--backend", "NAME", "Only openmp, opencl, cuda, or serial (one thread)", [&](Text t) {
-      r_.backend = backend_named(t);
-      if (lower_case(t) == "serial") r_.threads = {1};
-    });
-    names_.emplace_back("--list-devices");
-    app_.add_flag("--list-devices", o_.lists_devices, "Print each backend's devices")
-        ->group(group_);
-    add_per_backend(o_.stations.device, "NUMBER|NAME", "By number, or by part of its name");
-    add_per_backend(o_.stations.stream, "MB/s|FILE",
+    add("--backend", "NAME", "Only openmp, opencl, cuda, or serial (one thread)",
+        [&](Text t) { r_.set_backend(t); });
+    add_plain_flag("--list-devices", o_.lists_devices, "Print each backend's devices");
+    add_per_backend(o_.devices.device, "NUMBER|NAME", "By number, or by part of its name");
+    add_per_backend(o_.devices.stream, "MB/s|FILE",
                     "Your own baseline, or the output of STREAM or BabelStream");
-    add_per_backend(o_.stations.tdp, "WATTS", "Nominal power of a node's CPUs, or of a card");
+    add_per_backend(o_.devices.tdp, "WATTS", "Nominal power of a node's CPUs, or of a card");
     add("--energy", "auto|measured|tdp|off", "Where bytes per joule come from (auto)", [&](Text t) {
-      using enum EnergyMode;
-      o_.stations.energy = one_of<EnergyMode>(
-          t, {{"auto", kAuto}, {"measured", kMeasured}, {"tdp", kTdp}, {"off", kOff}});
+      o_.devices.energy =
+          static_cast<EnergyMode>(position_among(t, {"auto", "measured", "tdp", "off"}));
     });
   }
 

@@ -1,18 +1,19 @@
 #pragma once
 
 #include "benchmarks/cases/request.hpp"
-#include "benchmarks/measure/station.hpp"
+#include "benchmarks/measure/devices.hpp"
 #include "benchmarks/report/library_flags.hpp"
 
 namespace spatter {
 
 struct BenchOptions {
   Request request;
-  StationFlags stations;
+  DeviceFlags devices;
   LibraryFlags library;
   std::optional<int> numa_node;
   std::optional<std::filesystem::path> export_deck;
   bool lists_devices = false;
+  bool takes_turns = false;
   std::optional<std::string> answer;  ///< to --help or --version: print it, and do no more
 };
 

@@ -6,7 +6,8 @@
 #include <cstdio>
 
 #include "benchmarks/build_info.hpp"
-#include "benchmarks/measure/agreement.hpp"
+#include "benchmarks/measure/all_ranks.hpp"
+#include "benchmarks/measure/planning.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
@@ -43,16 +44,22 @@ std::vector<std::string> host_warnings(const Host& host, int threads) {
 
 }  // namespace
 
-int run_program(std::string_view name, const std::function<int(const Ranks&, Console&)>& body) {
-  std::optional<Ranks> ranks;
+int run_program(std::string_view name, const std::function<int(Console&)>& body) {
   const auto complain = [&](const std::exception& error, bool every_rank_knows) {
-    Console(!every_rank_knows || ranks->is_root()).note(fmt::format("{}: {}", name, error.what()));
+    Console(!every_rank_knows || world().is_root()).note(fmt::format("{}: {}", name, error.what()));
   };
   try {
-    ranks.emplace();
-    Console console(ranks->is_root());
-    const int code = body(*ranks, console);
-    together(*ranks, [] {
+    world();
+  } catch (const std::exception& error) {
+    complain(error, false);
+    return kExitBadInput;
+  }
+  const std::unique_ptr<const Ranks, void (*)(const Ranks*)> ending(
+      &world(), [](const Ranks*) { end_world(); });
+  try {
+    Console console(world().is_root());
+    const int code = body(console);
+    on_all_ranks([] {
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw std::runtime_error("cannot write to standard output");
     });
@@ -70,15 +77,14 @@ int run_program(std::string_view name, const std::function<int(const Ranks&, Con
     return kExitSignalBase + stop.signal;
   } catch (const std::exception& error) {
     complain(error, false);
-    if (!ranks) return kExitBadInput;
-    ranks->abort_others(kExitFailure);
+    world().abort_others(kExitFailure);
     return kExitFailure;
   }
 }
 
-Host claim_host(const Ranks& ranks, std::optional<int> numa_node) {
+Host claim_host(std::optional<int> numa_node) {
   std::optional<Host> host;
-  together(ranks, [&] {
+  on_all_ranks([&] {
     host.emplace(Host{.topology = {}, .numa_node = numa_node});
     try {
       if (numa_node) host->topology.bind_to_node(*numa_node);
@@ -86,31 +92,33 @@ Host claim_host(const Ranks& ranks, std::optional<int> numa_node) {
       throw InputError(std::string("--numa-node: ") + error.what());
     }
   });
-  host->share_with(ranks);
+  host->share_with(world());
   return *host;
 }
 
-void require_same_cases(const std::vector<Case>& cases, const Ranks& ranks) {
-  if (ranks.size() == 1) return;
+void require_same_cases(const std::vector<Case>& cases) {
+  if (world().size() == 1) return;
   std::size_t digest = 0;
   for (const Case& c : cases)
-    digest = digest * 31 + std::hash<std::string>()(fmt::format("{} {}", c.name(), c.runs));
-  const auto digests = ranks.gather(std::to_string(digest));
-  if (std::ranges::count(digests, digests.front()) < ranks.size())
+    digest = digest * 31 +
+             std::hash<std::string>()(fmt::format("{} {} {} {}", c.name(), c.runs, c.threads(),
+                                                  c.user ? digest_of(c.user->pattern) : 0));
+  const auto digests = world().gather(std::to_string(digest));
+  if (std::ranges::count(digests, digests.front()) < world().size())
     throw InputError("the ranks were given different flags or files");
 }
 
-void warn_of_conditions(const std::vector<Case>& cases, const Stations& stations, const Host& host,
-                        const Ranks& ranks, Console& console) {
+void warn_of_conditions(const std::vector<Case>& cases, const OpenDevices& devices,
+                        const Host& host, Console& console) {
   if (!kIsFitToMeasure)
     console.warn(
         "this build is not optimised, or has sanitizers, so its figures are too low; use a Release "
         "build");
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = devices.warnings;
   int threads = 0;
   bool uses_host = false;
-  for (const Station& station : stations.open) {
-    const Device& device = station.device();
+  for (const OpenDevice& open : devices.open) {
+    const Device& device = open.device();
     uses_host = uses_host || device.is_host;
     warnings.insert(warnings.end(), device.warnings.begin(), device.warnings.end());
     if (device.cache_bytes == 0) {
@@ -120,18 +128,22 @@ void warn_of_conditions(const std::vector<Case>& cases, const Stations& stations
                       device.name, format_bytes(kAssumedCache)));
     }
     for (const Case& c : cases) {
-      if (c.backend == station.name)
-        threads = std::max(threads, c.threads > 0 ? c.threads : device.threads);
+      if (c.backend != open.name) continue;
+      threads = std::max(threads, c.threads() > 0 ? c.threads() : device.threads);
+      const auto warning = device.variant_warnings.find(c.text("impl"));
+      if (warning != device.variant_warnings.end() &&
+          std::ranges::count(warnings, warning->second) == 0)
+        warnings.push_back(warning->second);
     }
   }
-  ranks.wait_for_all();  // a rank that still spins here would make the machine look busy
+  world().wait_for_all();  // a rank that still spins here would make the machine look busy
   if (uses_host) std::ranges::move(host_warnings(host, threads), std::back_inserter(warnings));
-  const auto all = ranks.gather(fmt::format("{}", fmt::join(warnings, "\n")));
-  for (int rank = 0; rank < ranks.size(); ++rank) {
+  const auto all = world().gather(fmt::format("{}", fmt::join(warnings, "\n")));
+  for (int rank = 0; rank < world().size(); ++rank) {
     for (const std::string_view warning : split(all[rank], '\n')) {
       if (!warning.empty())
-        console.warn(ranks.size() > 1 ? fmt::format("{}: {}", ranks.hosts()[rank], warning)
-                                      : std::string(warning));
+        console.warn(world().size() > 1 ? fmt::format("{}: {}", world().hosts()[rank], warning)
+                                        : std::string(warning));
     }
   }
 }

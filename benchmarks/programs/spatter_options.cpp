@@ -80,20 +80,14 @@ Flags shared_flags(SpatterOptions& o) {
       {'h', "help", no_argument, [&](Text) { o.answer = kHelp; }},
       {0, "version", no_argument,
        [&](Text) { o.answer = fmt::format("spatter (spatter_bench) {}\n", kVersion); }},
-      {'b', "backend", required_argument,
-       [&](Text t) {
-         r.backend = backend_named(t);
-         if (lower_case(t) == "serial") r.threads = {1};
-       }},
-      {'t', "omp-threads", required_argument,
-       [&](Text t) { r.threads = {parse_integer(t, 1, kMostThreads)}; }},
+      {'b', "backend", required_argument, [&](Text t) { r.set_backend(t); }},
+      {'t', "omp-threads", required_argument, [&](Text t) { r.set("threads", t); }},
       {'k', "kernel-name", required_argument, [&](Text t) { r.kernels = {&find_kernel(t)}; }},
-      {'z', "local-work-size", required_argument,
-       [&](Text t) { r.blocks = {parse_integer(t, 0, kLargestBlock)}; }},
+      {'z', "local-work-size", required_argument, [&](Text t) { r.set("block", t); }},
       {'R', "runs", required_argument, [&](Text t) { r.runs = parse_integer(t, 1, kMostRuns); }},
       {'q', "no-print-header", optional_argument, [&](Text) { o.verbosity = 0; }},
       {0, "device", required_argument, [&](Text t) { o.device = t; }},
-      {0, "impl", required_argument, [&](Text t) { r.impls = {lower_case(t)}; }},
+      {0, "impl", required_argument, [&](Text t) { r.set("impl", t); }},
       {0, "numa-node", required_argument,
        [&](Text t) { o.numa_node = parse_integer(t, 0, 1 << 20); }},
       {0, "validate", no_argument, already_so},
@@ -122,7 +116,7 @@ Flags pattern_flags(SpatterOptions& o) {
       {'v', "verbosity", required_argument,
        [&](Text t) { o.verbosity = static_cast<int>(parse_integer(t, 0, 9)); }},
       {'a', "aggregate", no_argument, [&](Text) { o.aggregates = true; }},
-      {0, "strong-scale", no_argument, [&](Text) { r.strong_scaling = true; }},
+      {0, "strong-scale", no_argument, [&](Text) { r.set("scaling", "strong"); }},
       {0, "dense-buffers", no_argument, already_so},
       {0, "atomic-thread-fence", no_argument, already_so},
       {'m', "shared-memory", required_argument, not_implemented},
@@ -145,13 +139,11 @@ Flags pattern_flags(SpatterOptions& o) {
 
 Flags paper_flags(Request& r, bool& accumulates) {
   return {
-      {'l', "generic-len", required_argument, [&](Text t) { r.elements = {parse_integer(t, 1)}; }},
-      {'s', "sparsity", required_argument, [&](Text t) { r.strides = {parse_integer(t, 1)}; }},
-      {'v', "vector-len", required_argument,
-       [&](Text t) { r.vecs = {checked_vec(parse_integer(t))}; }},
-      {'y', "random", no_argument, [&](Text) { r.rands = {100}; }},
-      {'W', "worksets", required_argument,
-       [&](Text t) { r.worksets = parse_integer(t, 1, 1 << 16); }},
+      {'l', "generic-len", required_argument, [&](Text t) { r.set("elements", t); }},
+      {'s', "sparsity", required_argument, [&](Text t) { r.set("stride", t); }},
+      {'v', "vector-len", required_argument, [&](Text t) { r.set("vec", t); }},
+      {'y', "random", no_argument, [&](Text) { r.set("rand", "100"); }},
+      {'W', "worksets", required_argument, [&](Text t) { r.set("worksets", t); }},
       {'o', "op", required_argument,
        [&](Text t) {
          accumulates = lower_case(t) == "accum";
@@ -215,10 +207,10 @@ SpatterOptions parse_spatter_options(std::vector<std::string> arguments) {
   std::ranges::move(options.is_paper ? paper_flags(request, accumulates) : pattern_flags(options),
                     std::back_inserter(flags));
   read_flags(flags, arguments);
-  request.allocators = {&kDefaultAllocator};
+  request.allocators = {&default_allocator()};
   if (options.answer || !options.is_paper) return options;
 
-  if (request.elements.empty())
+  if (!request.given.contains("elements"))
     throw InputError(
         "give a pattern (-p), a deck (-f) or a number of elements (-l); see spatter --help");
   if (request.kernels.empty()) request.kernels = {&find_kernel("Gather")};

@@ -72,8 +72,8 @@ std::string spatter_configurations(const std::vector<Case>& cases, int default_t
   std::vector<std::string> lines;
   lines.reserve(cases.size());
   for (const Case& c : cases)
-    lines.push_back(
-        configuration(lines.size(), c, c.threads > 0 ? c.threads : std::max(default_threads, 1)));
+    lines.push_back(configuration(lines.size(), c,
+                                  c.threads() > 0 ? c.threads() : std::max(default_threads, 1)));
   return fmt::format("Run Configurations\n[ {} ]\n\n", fmt::join(lines, ",\n  "));
 }
 
@@ -86,7 +86,7 @@ std::string spatter_heading(bool under_mpi) {
 }
 
 std::string spatter_row(std::size_t config, const Measurement& m, bool under_mpi) {
-  const auto bytes = static_cast<Index>(m.bytes_moved());
+  const Index bytes = m.bytes_moved();
   const double megabytes = mean(m.rank_bytes_per_second()) / 1e6;
   const std::string seconds = six_digits(mean(m.timings.rank_seconds));
   if (!under_mpi) return cells(15, config, bytes, seconds, six_digits(megabytes)) + '\n';
@@ -112,16 +112,18 @@ std::string paper_heading() {
 std::string paper_rows(const Case& c, const Measurement& m) {
   constexpr double kMiB = 1 << 20;
   const Sides sides = c.kernel->sides;
-  const Index dense = 8 * c.n;
+  const Index dense = 8 * c.number("elements");
+  const Index stride = c.number("stride");
+  const auto bytes = static_cast<double>(m.bytes_moved());
   std::string rows;
   for (const double seconds : m.timings.seconds) {
     rows +=
         fmt::format("{} {} {} {:.9f} {} {} {} {} {:.0f} {:.6f} {} {} {} 0\n", upper_case(c.backend),
                     sides.gathers ? (sides.scatters ? "SG" : "GATHER") : "SCATTER",
-                    c.kernel->operation == Operation::kAdd ? "ACCUM" : "COPY", seconds,
-                    dense * (sides.gathers ? c.stride : 1), dense * (sides.scatters ? c.stride : 1),
-                    dense, m.worksets, m.bytes_moved(), m.bytes_moved() / seconds / kMiB, m.threads,
-                    std::max(m.tuning.vec, 1), std::max<Index>(m.tuning.block, 1));
+                    c.kernel->effect == Effect::kAdds ? "ACCUM" : "COPY", seconds,
+                    dense * (sides.gathers ? stride : 1), dense * (sides.scatters ? stride : 1),
+                    dense, m.worksets, bytes, bytes / seconds / kMiB, m.threads,
+                    std::max<Index>(m.tuning.vec, 1), std::max<Index>(m.tuning.block, 1));
   }
   return rows;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "benchmarks/cases/case.hpp"
 #include "benchmarks/measure/measurement.hpp"
 
 // The output of Spatter 2.1 and of the paper's program, column for column: scripts scrape it.

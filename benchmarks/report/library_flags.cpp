@@ -1,7 +1,6 @@
 #include "benchmarks/report/library_flags.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -18,22 +17,15 @@ namespace {
 
 using Text = const std::string&;
 
-std::size_t choice(Text text, const std::vector<std::string_view>& choices) {
-  const auto found = std::ranges::find(choices, lower_case(text));
-  if (found == choices.end())
-    throw InputError(fmt::format("{} is none of {}", in_quotes(text), fmt::join(choices, ", ")));
-  return found - choices.begin();
-}
-
 bool truth(Text text) {
-  return text.empty() ||
-         choice(text, {"false", "true", "0", "1", "no", "yes", "off", "on", "f", "t", "n", "y"}) %
-                 2 ==
-             1;
+  return text.empty() || position_among(text, {"false", "true", "0", "1", "no", "yes", "off", "on",
+                                               "f", "t", "n", "y"}) %
+                                 2 ==
+                             1;
 }
 
 Format format_named(Text text) {
-  return static_cast<Format>(choice(text, {"console", "json", "csv"}));
+  return static_cast<Format>(position_among(text, {"console", "json", "csv"}));
 }
 
 double seconds(Text text) {
@@ -110,7 +102,7 @@ constexpr auto kFlags = std::to_array<Flag>({
      [](Reading& r, Text t) { r.flags.shows_all_counters = truth(t); }},
     {"time_unit", "ns|us|ms|s", "Of real_time (ns); adds it to the table",
      [](Reading& r, Text t) {
-       choice(t, {"ns", "us", "ms", "s"});
+       position_among(t, {"ns", "us", "ms", "s"});
        r.flags.time_unit = lower_case(t);
      }},
     {"context", "KEY=VALUE,...", "Add to the result's context",

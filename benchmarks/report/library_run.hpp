@@ -1,37 +1,19 @@
 #pragma once
 
-#include <functional>
-
-#include "benchmarks/measure/laboratory.hpp"
 #include "benchmarks/report/library_flags.hpp"
-#include "benchmarks/report/table.hpp"
+#include "benchmarks/report/row.hpp"
 
-// The only code that knows Google Benchmark.
+// Where Google Benchmark runs the BM_ functions. It is never told of a skip or a failure, since one
+// in only some repetitions crashes it.
 namespace spatter {
 
-struct NotMeasured {
-  std::string name;
-  std::string status;  ///< "skipped" or "failed"
-  std::string reason;
-};
+/// Call it once in a process, before the others.
+void initialise_library(const LibraryFlags& flags, const std::string& program);
 
-struct RunOutcome {
-  std::string json;  ///< the library's own report of the cases that were measured
-  std::size_t measured = 0;
-  std::size_t failed = 0;
-  std::vector<NotMeasured> not_measured;
-  std::optional<int> signal;  ///< that stopped the run
-};
+/// A result file of the library's with no rows: its context, as JSON.
+std::string library_context();
 
-/// Called as each case ends.
-struct RunListener {
-  std::function<void(const Case&, const Row&)> on_row;
-  std::function<void(const Case&, const NotMeasured&)> on_missing;
-};
-
-/// Registers `cases` and runs them. Call it once in a process.
-RunOutcome run_cases(const std::vector<Case>& cases, const LibraryFlags& flags,
-                     const std::string& program, Laboratory& laboratory, Console& console,
-                     const RunListener& listener);
+/// Registers the case, and runs its benchmark's function on each repetition.
+std::vector<Row> rows_of(const Case& c, const std::vector<Measurement>& repetitions);
 
 }  // namespace spatter

@@ -7,7 +7,9 @@
 #include <set>
 
 #include "benchmarks/build_info.hpp"
-#include "benchmarks/measure/agreement.hpp"
+#include "benchmarks/measure/all_ranks.hpp"
+#include "benchmarks/report/library_run.hpp"
+#include "benchmarks/report/table.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"
 #include "platform/atomic_file.hpp"
@@ -19,16 +21,15 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string describe_baselines(const Station& station, const RunFacts& facts,
-                               Laboratory& laboratory) {
-  if (station.given_stream) return fmt::format("{:.1f} GB/s (given)", *station.given_stream / 1e9);
+std::string describe_baselines(const OpenDevice& open, const RunFacts& facts, CaseRunner& runner) {
+  if (open.given_stream) return fmt::format("{:.1f} GB/s (given)", *open.given_stream / 1e9);
   std::set<std::string> kinds;
   std::vector<std::string> figures;
   for (const Case& c : facts.cases) {
     const std::string kind = Baselines::kind_of(c);
-    if (c.backend != station.name || c.refusal || !kinds.insert(kind).second) continue;
+    if (c.backend != open.name || c.refusal || !kinds.insert(kind).second) continue;
     try {
-      if (const auto rate = laboratory.baseline(c)) {
+      if (const auto rate = runner.baseline(c)) {
         figures.push_back(fmt::format("{:.1f} GB/s{}", *rate / 1e9,
                                       kind.empty() ? "" : fmt::format(" ({})", kind)));
       }
@@ -41,26 +42,25 @@ std::string describe_baselines(const Station& station, const RunFacts& facts,
   return figures.empty() ? "not measured" : fmt::format("{}", fmt::join(figures, ", "));
 }
 
-std::string header(const RunFacts& facts, Laboratory& laboratory) {
+std::string header(const RunFacts& facts, CaseRunner& runner) {
   std::string text =
       fmt::format("spatter_bench {}: {}", kVersion, counted(facts.cases.size(), "case"));
-  if (const Ranks& ranks = facts.ranks; ranks.size() > 1) {
-    text +=
-        fmt::format(", {} ranks on {} (rank 0's device is shown)", ranks.size(),
-                    counted(std::set(ranks.hosts().begin(), ranks.hosts().end()).size(), "host"));
+  if (world().size() > 1) {
+    text += fmt::format(
+        ", {} ranks on {} (rank 0's device is shown)", world().size(),
+        counted(std::set(world().hosts().begin(), world().hosts().end()).size(), "host"));
   }
   text += '\n';
-  for (const Station& station : facts.stations.open) {
-    const EnergySource& energy = *station.energy;
-    std::string threads = threads_used(station, facts.cases);
+  for (const OpenDevice& open : facts.devices.open) {
+    const EnergySource& energy = *open.energy;
+    std::string threads = threads_used(open, facts.cases);
     if (!threads.empty()) threads += threads == "1" ? " thread on " : " threads on ";
-    text +=
-        fmt::format("{:<8}{}: {}{}\n        STREAM copy {}\n", station.name,
-                    printable(station.device().name), threads, printable(station.device().summary),
-                    describe_baselines(station, facts, laboratory));
-    if (!energy.lack().empty()) {
+    text += fmt::format("{:<8}{}: {}{}\n        STREAM copy {}\n", open.name,
+                        printable(open.device().name), threads, printable(open.device().summary),
+                        describe_baselines(open, facts, runner));
+    if (!energy.why_none().empty()) {
       text +=
-          fmt::format("        No MB/J without --tdp={}:WATTS: {}\n", station.name, energy.lack());
+          fmt::format("        No MB/J without --tdp={}:WATTS: {}\n", open.name, energy.why_none());
     } else if (energy.name() != "none") {
       text += fmt::format("        MB/J from {}\n", energy.name());
     }
@@ -76,8 +76,8 @@ bool wants_colour() {
 
 TableStyle style_of(const RunFacts& facts, bool colour) {
   return {.has_energy = std::ranges::any_of(
-              facts.stations.open, [](const Station& s) { return s.energy->name() != "none"; }),
-          .has_ranks = facts.ranks.size() > 1,
+              facts.devices.open, [](const OpenDevice& s) { return s.energy->name() != "none"; }),
+          .has_ranks = world().size() > 1,
           .has_aggregates = facts.flags.repetitions > 1,
           .has_byte_counts = facts.flags.shows_all_counters,
           .time_unit = facts.flags.time_unit,
@@ -107,7 +107,7 @@ void save(const std::string& path, const std::string& text) {
 
 }  // namespace
 
-RunOutcome run_and_report(const std::string& program, const RunFacts& facts, Laboratory& laboratory,
+RunOutcome run_and_report(const std::string& program, const RunFacts& facts, CaseRunner& runner,
                           Console& console) {
   const LibraryFlags& flags = facts.flags;
   const bool shows_table = flags.format == Format::kConsole;
@@ -120,43 +120,46 @@ RunOutcome run_and_report(const std::string& program, const RunFacts& facts, Lab
     if (shows_table) console.print(text);
   };
 
-  std::string table = header(facts, laboratory) + filed.heading();
+  std::string table = header(facts, runner) + filed.heading();
   show(table);
   DeckSummary decks;
-  const RunListener listener{
-      [&](const Case& c, const Row& row) {
-        const bool is_repetition = row.aggregate.empty();
-        if (is_repetition) decks.add(c, row.counters.at("best_bytes_per_second"));
-        if (!is_repetition || !files_aggregates_only) table += filed.line(c, row);
-        if (!is_repetition || !shows_aggregates_only) show(shown.line(c, row));
-      },
-      [&](const Case& c, const NotMeasured& missing) {
-        table += filed.line(c, missing.status, missing.reason);
-        show(shown.line(c, missing.status, missing.reason));
-        if (missing.status == "failed" || !shows_table) {
-          console.note(fmt::format("{} {}: {}", missing.name, missing.status, missing.reason));
+  initialise_library(flags, program);
+  RunOutcome outcome =
+      run_cases(facts.cases, flags, runner, console, [&](const CaseReport& report) {
+        const Case& c = *report.c;
+        for (const Row& row : report.rows) {
+          const bool is_repetition = row.aggregate.empty();
+          if (is_repetition) decks.add(c, row.counters.at("best_bytes_per_second"));
+          if (!is_repetition || !files_aggregates_only) table += filed.line(c, row);
+          if (!is_repetition || !shows_aggregates_only) show(shown.line(c, row));
         }
-      }};
-  RunOutcome outcome = run_cases(facts.cases, flags, program, laboratory, console, listener);
+        if (const auto& missing = report.missing) {
+          table += filed.line(c, *missing);
+          show(shown.line(c, *missing));
+          if (missing->has_failed || !shows_table)
+            console.note(fmt::format("{} {}: {}", c.name(), missing->status(), missing->reason));
+        }
+      });
   table += decks.text();
   show(decks.text());
-  if (outcome.measured == 0 && outcome.failed == 0 && !outcome.signal) {
+  const std::size_t skipped = outcome.cases.size() - outcome.measured() - outcome.failed();
+  if (skipped == outcome.cases.size() && !outcome.signal) {
     throw InputError(fmt::format("no case could be measured; the first was skipped: {}",
-                                 outcome.not_measured.front().reason));
+                                 outcome.cases.front().missing->reason));
   }
-  if (!outcome.not_measured.empty()) {
+  if (outcome.measured() < outcome.cases.size()) {
     console.note(fmt::format("{}{} measured, {} skipped, {} failed",
-                             outcome.signal ? "interrupted: " : "", outcome.measured,
-                             outcome.not_measured.size() - outcome.failed, outcome.failed));
+                             outcome.signal ? "interrupted: " : "", outcome.measured(), skipped,
+                             outcome.failed()));
   }
 
   const auto text_in = [&](Format format, bool aggregates_only) {
     if (format == Format::kConsole) return table;
-    const std::string json = result_json(outcome, facts, aggregates_only);
-    return format == Format::kJson ? json : result_csv(json);
+    return format == Format::kJson ? result_json(outcome, facts, aggregates_only)
+                                   : result_csv(outcome, flags, aggregates_only);
   };
-  together(facts.ranks, [&] {
-    if (!facts.ranks.is_root()) return;
+  on_all_ranks([&] {
+    if (!world().is_root()) return;
     if (!shows_table) console.print(text_in(flags.format, shows_aggregates_only));
     if (!flags.out.empty()) save(flags.out, text_in(flags.out_format, files_aggregates_only));
   });

@@ -104,16 +104,16 @@ std::string Table::line(const Case& c, const Row& row) const {
   return without_trailing_space(text + "  " + (repeats_label ? "" : row.label));
 }
 
-std::string Table::line(const Case& c, std::string_view status, std::string_view reason) const {
-  return fmt::format("{} {}: {}\n", name_cell(c, "", status == "failed" ? "31" : "33"), status,
-                     printable(split(reason, '\n').front()));
+std::string Table::line(const Case& c, const NotMeasured& missing) const {
+  return fmt::format("{} {}: {}\n", name_cell(c, "", missing.has_failed ? "31" : "33"),
+                     missing.status(), printable(split(missing.reason, '\n').front()));
 }
 
 void DeckSummary::add(const Case& c, double best_bytes_per_second) {
   if (!c.user || c.user->deck.empty()) return;
   // Where one entry ran in several ways (--vec, --block, repetitions), its best counts.
   double& best =
-      decks_[fmt::format("{}/{}/{}{}", c.backend, c.allocator->name, c.user->deck, options_of(c))]
+      decks_[fmt::format("{}/{}/{}{}", c.backend, c.allocator->name, c.user->deck, c.options())]
             [fmt::format("{}/{}", c.kernel->name, c.user->name)];
   best = std::max(best, best_bytes_per_second);
 }

@@ -2,17 +2,9 @@
 
 #include <map>
 
-#include "benchmarks/cases/case.hpp"
+#include "benchmarks/report/row.hpp"
 
 namespace spatter {
-
-/// One repetition of a case, or an aggregate of several.
-struct Row {
-  std::string aggregate;  ///< "mean", "median", "stddev", "cv", or empty
-  double time = 0;        ///< in the unit asked for
-  std::map<std::string, double> counters;
-  std::string label;
-};
 
 struct TableStyle {
   bool has_energy = false;
@@ -30,7 +22,7 @@ class Table {
 
   std::string heading() const;
   std::string line(const Case& c, const Row& row) const;
-  std::string line(const Case& c, std::string_view status, std::string_view reason) const;
+  std::string line(const Case& c, const NotMeasured& missing) const;
 
  private:
   struct Column {

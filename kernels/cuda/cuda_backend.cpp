@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "kernels/accelerator.hpp"
-#include "kernels/cuda/cuda_workload.hpp"
-#include "kernels/cuda/device_code.hpp"
-#include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/card_memory.hpp"
+#include "kernels/cuda/support_kernels.hpp"
 #include "patterns/number.hpp"
 #include "platform/affinity.hpp"
 #include "platform/nvml.hpp"
@@ -64,6 +62,8 @@ Device describe(int number) {
           .cache_bytes = card.l2CacheSize,
           .banks = kGpuBanks,
           .pci_bus_id = bus.data(),
+          .uuid = uuid_text(card.uuid.bytes),
+          .has_nvml = true,
           .summary = fmt::format("{}, {} L2, peak {:.0f} GB/s, driver {}",
                                  format_bytes(static_cast<double>(card.totalGlobalMem)),
                                  format_bytes(card.l2CacheSize), peak / 1e9, driver),
@@ -89,13 +89,12 @@ class CudaBackend final : public Backend {
  public:
   CudaBackend(Resources& resources, int number) : resources_(resources), device_(describe(number)) {
     const ScopedAffinity everywhere(resources.host.topology.cpus());
-    card_ = {number,
-             Index{attribute(cudaDevAttrMultiProcessorCount, number)} *
-                 attribute(cudaDevAttrMaxThreadsPerMultiProcessor, number),
-             device_.cache_bytes};
+    const Index multiprocessors = attribute(cudaDevAttrMultiProcessorCount, number);
+    card_ = {number, multiprocessors,
+             multiprocessors * attribute(cudaDevAttrMaxThreadsPerMultiProcessor, number)};
     cudaFuncAttributes unused{};
     cudaError_t status = cudaSetDevice(number);
-    if (status == cudaSuccess) status = cudaFuncGetAttributes(&unused, cuda::fill_kernel());
+    if (status == cudaSuccess) status = cudaFuncGetAttributes(&unused, cuda::hold_kernel());
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
         status == cudaErrorUnsupportedPtxVersion) {
       throw Unavailable(fmt::format(
@@ -103,27 +102,39 @@ class CudaBackend final : public Backend {
     }
     if (status != cudaSuccess)
       throw Unavailable(fmt::format("{}: {}", device_.name, cudaGetErrorString(status)));
+    // A sector's neighbours may be fetched with it, which line_bytes does not count.
+    std::size_t fetched = 0;
+    if (cudaDeviceGetLimit(&fetched, cudaLimitMaxL2FetchGranularity) == cudaSuccess)
+      device_.details.emplace_back("l2_fetch_bytes", std::to_string(fetched));
+    cudaGetLastError();
   }
 
   const Device& device() const override { return device_; }
 
-  void require(const Job& job) override {
-    const Layout layout = cuda::layout_on(card_, job);
-    const TargetFetcher::Room check = TargetFetcher::room(job, layout.elements(kTarget));
+  Split widest_split(const Job& job) const override {
+    return interleaved_split(job.pattern, card_.resident_threads);
+  }
+
+  void require(const Job& job, const Layout& layout) override {
+    const DeviceMemory::Room check = DeviceMemory::room_to_fetch(job, layout);
     std::size_t free = 0;
     std::size_t total = 0;
     ensure(cudaMemGetInfo(&free, &total),
            "the card is unusable, perhaps since an earlier case failed; cudaMemGetInfo");
     if (const Index needed = layout.bytes() + check.device; needed > static_cast<Index>(free)) {
-      throw Skip(fmt::format("needs {} of memory on the card, which has {} free",
-                             format_bytes(static_cast<double>(needed)),
-                             format_bytes(static_cast<double>(free))));
+      throw NoRoom(fmt::format("needs {} of memory on the card, which has {} free",
+                               format_bytes(static_cast<double>(needed)),
+                               format_bytes(static_cast<double>(free))));
     }
     resources_.require_memory(job, check.host);
   }
 
-  std::unique_ptr<Workload> prepare(const Job& job) override {
-    return cuda::prepare_on(card_, job);
+  std::unique_ptr<Memory> allocate(const Job& job, const Layout& layout) override {
+    return std::make_unique<cuda::CardMemory>(card_, job, layout);
+  }
+
+  std::unique_ptr<Passes> bind(const Job& job, const Arrays& arrays) override {
+    return cuda::CudaLoops::bind(static_cast<cuda::CardMemory&>(arrays.memory()), job, arrays);
   }
 
  private:
@@ -136,8 +147,9 @@ class CudaBackend final : public Backend {
 
 BackendKind cuda_backend() {
   return {.name = "CUDA",
+          .can = kCudaCapabilities,
           .variants = cuda::variant_names(),
-          .has_l2_window = true,
+          .runs = cuda::CudaLoops::has,
           .devices = describe_all,
           .open = [](Resources& resources, std::size_t device) {
             return std::make_unique<CudaBackend>(resources, static_cast<int>(device));

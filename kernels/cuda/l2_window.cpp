@@ -44,8 +44,8 @@ L2Window::~L2Window() {
   cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, earlier_limit_);
 }
 
-void L2Window::move_to(const double* source) {
-  void* const start = reinterpret_cast<char*>(const_cast<double*>(source)) + begin_;
+void L2Window::move_to(const void* source) {
+  void* const start = static_cast<char*>(const_cast<void*>(source)) + begin_;
   if (std::exchange(policy_.accessPolicyWindow.base_ptr, start) == start) return;
   ensure(cudaStreamSetAttribute(stream_, cudaStreamAttributeAccessPolicyWindow, &policy_),
          "cudaStreamSetAttribute");

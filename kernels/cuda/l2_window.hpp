@@ -15,7 +15,7 @@ class L2Window {
   ~L2Window();
 
   /// Applies to the stream's later launches.
-  void move_to(const double* source);
+  void move_to(const void* source);
 
  private:
   cudaStream_t stream_;

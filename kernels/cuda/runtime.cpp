@@ -14,13 +14,13 @@ void ensure(cudaError_t status, const char* call) {
       fmt::format("{}: {} ({})", call, cudaGetErrorString(status), cudaGetErrorName(status)));
 }
 
-Memory allocate(std::int64_t bytes) {
+Allocation allocate(std::int64_t bytes) {
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw Skip(fmt::format("needs {} of memory on the card, which cudaMalloc refused",
-                           format_bytes(static_cast<double>(bytes))));
+    throw NoRoom(fmt::format("needs {} of memory on the card, which cudaMalloc refused",
+                             format_bytes(static_cast<double>(bytes))));
   }
   ensure(status, "cudaMalloc");
   return {memory, cudaFree};

@@ -11,12 +11,12 @@ namespace spatter::cuda {
 /// Throws std::runtime_error, naming the call.
 void ensure(cudaError_t status, const char* call);
 
-using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
+using Allocation = std::unique_ptr<void, cudaError_t (*)(void*)>;
 using Stream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
 using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
 
-/// Throws Skip if the card has no room.
-Memory allocate(std::int64_t bytes);
+/// Throws NoRoom if the card has no room.
+Allocation allocate(std::int64_t bytes);
 Stream make_stream();
 Event make_event();
 

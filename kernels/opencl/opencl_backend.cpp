@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
 
-#include "kernels/accelerator.hpp"
-#include "kernels/opencl/opencl_workload.hpp"
+#include "kernels/opencl/buffers.hpp"
+#include "kernels/opencl/dealing.hpp"
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
 #include "platform/affinity.hpp"
@@ -15,13 +16,23 @@ namespace {
 
 using opencl::checked;
 
-// From NVIDIA's cl_nv_device_attribute_query.
+using opencl::has_extension;
+
+// From cl_nv_device_attribute_query, cl_khr_pci_bus_info and cl_khr_device_uuid.
 constexpr cl_device_info kNvidiaBus = 0x4008;
 constexpr cl_device_info kNvidiaSlot = 0x4009;
 constexpr cl_device_info kNvidiaDomain = 0x400A;
+constexpr cl_device_info kPciBusInfo = 0x410F;
+constexpr cl_device_info kUuid = 0x106A;
 
-bool has_extension(const cl::Device& device, std::string_view name) {
-  return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
+// Real GPUs, then other accelerators, the host's CPU, and last what only imitates a device.
+int preference_for(const cl::Device& device) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
+  const std::string name = lower_case(device.getInfo<CL_DEVICE_NAME>());
+  if ((is_gpu && (type & CL_DEVICE_TYPE_CPU) != 0) || name.find("emulat") != std::string::npos)
+    return 3;
+  return is_gpu ? 0 : opencl::is_host_cpu(device) ? 2 : 1;
 }
 
 // PoCL starts its workers while devices are listed. They inherit this thread's mask, which OpenMP
@@ -48,38 +59,62 @@ std::vector<cl::Device> find_devices(const Host& host) {
     devices.insert(devices.end(), own.begin(), own.end());
   }
   if (devices.empty()) throw Unavailable("no device");
-  std::ranges::stable_sort(devices, {}, opencl::is_host_cpu);
+  std::ranges::stable_sort(devices, {}, preference_for);
   return devices;
 }
 
-std::string nvidia_bus_id(const cl::Device& device) {
-  if (!has_extension(device, "cl_nv_device_attribute_query")) return {};
-  const auto ask = [&](cl_device_info what) {
-    cl_uint value = 0;
-    clGetDeviceInfo(device(), what, sizeof value, &value, nullptr);
-    return value;
-  };
-  return fmt::format("{:04x}:{:02x}:{:02x}.0", ask(kNvidiaDomain), ask(kNvidiaBus),
-                     ask(kNvidiaSlot) >> 3);
+// Zeros where the device does not say.
+template <class Value>
+Value ask(const cl::Device& device, cl_device_info what) {
+  Value value{};
+  clGetDeviceInfo(device(), what, sizeof value, &value, nullptr);
+  return value;
+}
+
+bool is_nvidia(const cl::Device& device) {
+  return has_extension(device, "cl_nv_device_attribute_query");
+}
+
+std::string bus_id_of(const cl::Device& device) {
+  std::array<cl_uint, 4> place{};  // domain, bus, device and function
+  if (has_extension(device, "cl_khr_pci_bus_info")) {
+    place = ask<decltype(place)>(device, kPciBusInfo);
+  } else if (is_nvidia(device)) {
+    place = {ask<cl_uint>(device, kNvidiaDomain), ask<cl_uint>(device, kNvidiaBus),
+             ask<cl_uint>(device, kNvidiaSlot) >> 3};
+  } else {
+    return {};
+  }
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", place[0], place[1], place[2], place[3]);
+}
+
+Device describe_gpu(const cl::Device& found) {
+  // NVIDIA gives its L1 caches, and its 128-byte lines are fetched by the sector. AMD gives an L1
+  // or an L2, behind which a far larger cache may lie.
+  constexpr cl_uint kAmd = 0x1002;
+  const auto line = static_cast<Index>(found.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>());
+  const auto cache = static_cast<Index>(found.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>());
+  const bool is_last_level =
+      cache >= 1 << 20 && !is_nvidia(found) && found.getInfo<CL_DEVICE_VENDOR_ID>() != kAmd;
+  const bool is_line = line >= kGpuSectorBytes && (line & (line - 1)) == 0 && !is_nvidia(found);
+  return {.name = {},
+          .line_bytes = is_line ? line : kGpuSectorBytes,
+          .cache_bytes = is_last_level ? cache : 0,
+          .banks = kGpuBanks,
+          .pci_bus_id = bus_id_of(found),
+          .uuid = has_extension(found, "cl_khr_device_uuid")
+                      ? uuid_text(ask<std::array<char, 16>>(found, kUuid).data())
+                      : "",
+          .has_nvml = is_nvidia(found)};
 }
 
 Device describe(const cl::Device& found, const Host& host) {
-  // NVIDIA and some others report their L1 caches here, which leaves the last level unknown.
-  constexpr Index kLeastGpuCache = Index{1} << 20;
-  const bool is_host = opencl::is_host_cpu(found);
-  Device device = is_host ? host_device(host)
-                          : Device{.name = {},
-                                   .line_bytes = kGpuSectorBytes,
-                                   .cache_bytes = static_cast<Index>(
-                                       found.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()),
-                                   .banks = kGpuBanks,
-                                   .pci_bus_id = nvidia_bus_id(found)};
-  if (!is_host && (device.cache_bytes < kLeastGpuCache || !device.pci_bus_id.empty()))
-    device.cache_bytes = 0;
+  Device device = opencl::is_host_cpu(found) ? host_device(host) : describe_gpu(found);
   const std::string platform =
       cl::Platform(found.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
   const auto units = found.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   const std::string driver = found.getInfo<CL_DRIVER_VERSION>();
+  if (device.is_host) device.workers = static_cast<int>(units);
   device.name = trimmed(found.getInfo<CL_DEVICE_NAME>());
   device.summary =
       fmt::format("{} compute unit{}, {} {}", units, units == 1 ? "" : "s", platform, driver);
@@ -99,26 +134,25 @@ class OpenclBackend final : public Backend {
 
   const Device& device() const override { return device_; }
 
-  void require(const Job& job) override {
+  Split widest_split(const Job& job) const override {
+    return opencl::widest_split(programs_.device(), job.pattern);
+  }
+
+  void require(const Job& job, const Layout& layout) override {
     const cl::Device& found = programs_.device();
-    if (kForms[form_of(job)].operation >= Operation::kAtomicAdd &&
-        !has_extension(found, "cl_khr_int64_base_atomics")) {
-      throw Skip("the device has no 64-bit atomics");
-    }
-    const Layout layout = opencl::layout_on(found, job);
     const auto require_at_most = [](Index bytes, cl_ulong limit, const char* what,
                                     const char* which) {
       if (static_cast<cl_ulong>(bytes) <= limit) return;
-      throw Skip(fmt::format("needs {} {}, but the device's {} is {}",
-                             format_bytes(static_cast<double>(bytes)), what, which,
-                             format_bytes(static_cast<double>(limit))));
+      throw NoRoom(fmt::format("needs {} {}, but the device's {} is {}",
+                               format_bytes(static_cast<double>(bytes)), what, which,
+                               format_bytes(static_cast<double>(limit))));
     };
-    for (std::size_t array = 0; array < layout.arrays(); ++array) {
-      require_at_most(layout.slot_bytes(array), found.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+    for (std::size_t buffer = 0; buffer < layout.operands().size(); ++buffer) {
+      require_at_most(layout.buffer_bytes(buffer), found.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
                       "in one buffer", "largest allocation");
     }
-    const auto check = device_.is_host ? TargetFetcher::Room{0, 0}
-                                       : TargetFetcher::room(job, layout.elements(kTarget));
+    const auto check =
+        device_.is_host ? DeviceMemory::Room{0, 0} : DeviceMemory::room_to_fetch(job, layout);
     require_at_most(layout.bytes() + check.device, found.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
                     "of memory", "memory");
     const bool in_host_memory =
@@ -126,8 +160,14 @@ class OpenclBackend final : public Backend {
     resources_.require_memory(job, check.host + (in_host_memory ? layout.bytes() : 0));
   }
 
-  std::unique_ptr<Workload> prepare(const Job& job) override {
-    return opencl::prepare_on(programs_, device_, job, resources_.pool);
+  // A CPU works in our own pages, so that pages and placement mean what they do on other backends.
+  std::unique_ptr<Memory> allocate(const Job& job, const Layout& layout) override {
+    auto pages = device_.is_host ? resources_.pool.take(layout.bytes(), job.pages) : nullptr;
+    return checked([&] { return std::make_unique<opencl::Buffers>(programs_, layout, pages); });
+  }
+
+  std::unique_ptr<Passes> bind(const Job& job, const Arrays& arrays) override {
+    return opencl::OpenclLoops::bind(static_cast<opencl::Buffers&>(arrays.memory()), job, arrays);
   }
 
  private:
@@ -160,7 +200,9 @@ std::unique_ptr<Backend> open_device(Resources& resources, std::size_t number) {
 
 BackendKind opencl_backend() {
   return {.name = "OpenCL",
-          .variants = opencl::kVariants,
+          .can = kOpenclCapabilities,
+          .variants = {"plain", "coalesced", "stream", "prefetch", "stream-prefetch"},
+          .runs = opencl::OpenclLoops::has,
           .devices = describe_all,
           .open = open_device};
 }

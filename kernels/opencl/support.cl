@@ -1,14 +1,14 @@
-// Untimed work: filling arrays, and finding the cells that were written. The host defines POISON.
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+// Untimed work: filling arrays, and finding the cells that were written. The host defines WORD and
+// POISON. An array is a buffer and the word at which it starts.
 
-kernel void fill(global double* cells, long at, long begin, long end, double first, double step,
-                 long period) {
-  const long i = begin + (long)get_global_id(0);
-  if (i >= end) return;
-  cells[at + i] = first + step * (double)(period > 0 ? i % period : i);
+kernel void fill(global WORD* cells, long at, long count, ulong first, ulong step, long period,
+                 long phase) {
+  const long i = get_global_id(0);
+  if (i >= count) return;
+  cells[at + i] = (WORD)(first + step * (period > 0 ? (i + phase) % period : i + phase));
 }
 
-kernel void mark(global const double* cells, long at, long count, global ulong* words) {
+kernel void mark(global const WORD* cells, long at, long count, global ulong* words) {
   const long first = 64 * (long)get_global_id(0);
   if (first >= count) return;
   ulong word = 0;
@@ -17,8 +17,8 @@ kernel void mark(global const double* cells, long at, long count, global ulong* 
   words[get_global_id(0)] = word;
 }
 
-kernel void pack(global const double* cells, long at, global const ulong* words, long word_count,
-                 global const long* group_starts, long words_per_group, global double* packed) {
+kernel void pack(global const WORD* cells, long at, global const ulong* words, long word_count,
+                 global const long* group_starts, long words_per_group, global WORD* packed) {
   const long first = words_per_group * (long)get_global_id(0);
   if (first >= word_count) return;
   long place = group_starts[get_global_id(0)];

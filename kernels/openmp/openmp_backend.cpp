@@ -1,10 +1,12 @@
 #include "kernels/openmp/openmp_backend.hpp"
 
 #include <fmt/format.h>
+#include <hwy/highway.h>
 
-#include "kernels/openmp/team.hpp"
-#include "kernels/openmp/workloads.hpp"
-#include "patterns/number.hpp"
+#include "kernels/openmp/dealing.hpp"
+#include "kernels/openmp/host_memory.hpp"
+#include "platform/conditions.hpp"
+#include "platform/system_files.hpp"
 
 namespace spatter {
 namespace {
@@ -21,6 +23,16 @@ Device describe(const Host& host) {
   device.details = {{"cpus", cpus},
                     {"binding", users.empty() ? "pinned, spread over the cores" : users},
                     {"simd", simd_targets().front()}};
+  if (const auto version = microcode(system_root()))
+    device.details.emplace_back("microcode", *version);
+  if (const auto state = gather_data_sampling(system_root())) {
+    device.details.emplace_back("gather_data_sampling", *state);
+    if (state->starts_with("Mitigation")) {
+      device.variant_warnings["simd"] = device.variant_warnings["simd-stream"] =
+          "this CPU's mitigation of gather_data_sampling slows gather instructions several times, "
+          "so the simd variants measure it and not the memory";
+    }
+  }
   if (!users.empty() && host.numa_node) {
     device.warnings.push_back(
         fmt::format("{} overrides the threads' binding by --numa-node; unset it", users));
@@ -35,16 +47,26 @@ class OpenmpBackend final : public Backend {
 
   const Device& device() const override { return device_; }
 
-  void require(const Job& job) override {
-    // The threads' stacks count against ulimit -v, so they must exist before the room is measured.
-    const Team team(resources_.host.topology, threads_for(job));
-    resources_.require_memory(job, openmp_layout(job, team.size()).bytes());
+  Split widest_split(const Job& job) const override {
+    if (splits_list(job.pattern, threads_for(job))) return {};
+    return {.workers = threads_for(job), .pitch = dense_pitch(job.pattern)};
   }
 
-  std::unique_ptr<Workload> prepare(const Job& job) override {
-    return (job.kernel->fields != nullptr ? prepare_fields : prepare_sparse)(job, resources_,
-                                                                             threads_for(job));
+  void require(const Job& job, const Layout& layout) override {
+    // The threads' stacks count against ulimit -v, so they must exist before the room is measured.
+    const Team team(resources_.host.topology, threads_for(job));
+    resources_.require_memory(job, layout.bytes());
   }
+
+  std::unique_ptr<Memory> allocate(const Job& job, const Layout& layout) override {
+    return std::make_unique<HostMemory>(job, layout, resources_, threads_for(job));
+  }
+
+  std::unique_ptr<Passes> bind(const Job& job, const Arrays& arrays) override {
+    return OpenmpLoops::bind(static_cast<HostMemory&>(arrays.memory()).team(), job, arrays);
+  }
+
+  void rest() override { Team::rest(); }
 
  private:
   int threads_for(const Job& job) const { return job.threads > 0 ? job.threads : device_.threads; }
@@ -55,11 +77,26 @@ class OpenmpBackend final : public Backend {
 
 }  // namespace
 
+std::vector<std::string> simd_targets() {
+  std::vector<std::string> names;
+  for (const auto target : hwy::SupportedAndGeneratedTargets())
+    names.emplace_back(hwy::TargetName(target));
+  return names;
+}
+
+void use_simd_target(std::string_view name) {
+  hwy::SetSupportedTargetsForTest(0);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    if (name == hwy::TargetName(target)) hwy::SetSupportedTargetsForTest(target);
+  }
+}
+
 BackendKind openmp_backend() {
   return {
       .name = "OpenMP",
+      .can = {.set_threads = true},
       .variants = openmp_variants(),
-      .has_threads = true,
+      .runs = OpenmpLoops::has,
       .devices = [](const Host& host) { return std::vector{describe(host)}; },
       .open = [](Resources& resources,
                  std::size_t /*device*/) { return std::make_unique<OpenmpBackend>(resources); }};

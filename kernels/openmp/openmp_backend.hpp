@@ -6,6 +6,8 @@ namespace spatter {
 
 BackendKind openmp_backend();
 
+std::vector<std::string_view> openmp_variants();
+
 /// The SIMD targets that this binary has and this CPU runs, the best first.
 std::vector<std::string> simd_targets();
 

@@ -31,7 +31,10 @@ void pin(int cpu, bool always) {
 
 Team::Team(const Topology& topology, int threads)
     : cpus_(topology.cpus_for(threads)), pins_(users_binding(topology).empty()) {
-  if (pins_) restore_.emplace(thread_cpus());
+  // Teams may end in any order, so the last one to end unpins the calling thread.
+  static std::weak_ptr<ScopedAffinity> shared_restore;
+  if (pins_ && !(restore_ = shared_restore.lock()))
+    shared_restore = restore_ = std::make_shared<ScopedAffinity>(thread_cpus());
   omp_set_dynamic(0);
   int granted = 0;
 #pragma omp parallel num_threads(size()) reduction(+ : granted)
@@ -59,6 +62,8 @@ std::string Team::users_binding(const Topology& topology) {
   }
   return fmt::format("{}", fmt::join(settings, " "));
 }
+
+void Team::rest() { omp_pause_resource_all(omp_pause_soft); }
 
 double Team::run(const std::function<void(int)>& work) const {
   std::int64_t start = std::numeric_limits<std::int64_t>::max();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "patterns/index_list.hpp"
@@ -22,6 +22,9 @@ class Team {
   /// Also empty where ranks divide one mask: OpenMP would put them all on its first cores.
   static std::string users_binding(const Topology& topology);
 
+  /// Ends the idle threads, which would spin for a while. The next run() starts new ones.
+  static void rest();
+
   int size() const { return static_cast<int>(cpus_.size()); }
   const std::vector<int>& cpus() const { return cpus_; }
 
@@ -35,7 +38,7 @@ class Team {
  private:
   std::vector<int> cpus_;
   bool pins_;
-  std::optional<ScopedAffinity> restore_;  // unpins the calling thread afterwards
+  std::shared_ptr<ScopedAffinity> restore_;  // unpins the calling thread afterwards
 };
 
 }  // namespace spatter

@@ -146,31 +146,40 @@ TEST(Abc, VectorsJoinAGroup) {
 TEST(Layout, PlacesArraysByEachRuleWithRoomForGuards) {
   using namespace spatter;
   std::mt19937_64 random(2);
-  for (int round = 0; round < 200; ++round) {
-    const Allocator* allocator =
-        std::array{&kDefaultAllocator, &kPaddedAllocator, &kOffsetAllocator}[round % 3];
-    const Placement placement{allocator, {1 + random() % 1600, std::size_t{64} << random() % 3}, 3};
-    std::vector<std::int64_t> sizes(1 + random() % 9);
-    for (auto& size : sizes) size = static_cast<std::int64_t>(1 + random() % 5000);
-    const Layout layout(sizes, 2, placement);
-    std::vector<char> block(layout.bytes());
-    const auto start = reinterpret_cast<std::uintptr_t>(block.data());
-    std::vector<Extent> extents = {{0, start}, {start + block.size(), UINTPTR_MAX}};
-    for (std::size_t i = 0; i < 2 * sizes.size(); ++i) {
-      const std::size_t array = i / 2;
-      const auto* at = layout.locate<double>(block.data(), static_cast<std::int64_t>(i % 2), array);
-      const auto address = reinterpret_cast<std::uintptr_t>(at);
-      if (allocator == &kDefaultAllocator) {
-        ASSERT_EQ(address % 4096, 0U);
-      } else {
-        ASSERT_EQ(placement.geometry.bank_of(at), allocator == &kPaddedAllocator
-                                                      ? placement.geometry.assigned_bank(array + 1)
-                                                      : 3 * array % placement.geometry.banks());
-      }
-      extents.push_back(
-          {address - 8 * Layout::kGuard, address + 8 * (sizes[array] + Layout::kGuard)});
+  for (int round = 0; round < 100; ++round) {
+    const abc::geometry banks{1 + random() % 1600, std::size_t{64} << random() % 3};
+    std::vector<Placement> placements;
+    for (const Allocator& allocator : all_allocators())
+      placements.push_back({&allocator, banks, 3});
+    std::vector<ArraySpec> specs(1 + random() % 5);
+    for (ArraySpec& spec : specs) {
+      spec = {static_cast<std::int64_t>(1 + random() % 5000), 4 << random() % 2,
+              static_cast<ArraySpec::Use>(random() % 3), static_cast<int>(1 + random() % 3)};
     }
-    expect_apart(extents);
+    const Layout layout(specs, 2, placements);
+    const std::uintptr_t start = 64 * (1 + random() % 1000);
+    for (std::size_t placement = 0; placement < placements.size(); ++placement) {
+      const std::string_view rule = placements[placement].allocator->name;
+      std::vector<Extent> extents = {{0, start}, {start + layout.bytes(), UINTPTR_MAX}};
+      for (std::int64_t workset = 0; workset < 2; ++workset) {
+        std::size_t earlier = 0;
+        for (std::size_t operand = 0; operand < specs.size(); ++operand) {
+          for (int field = 0; field < specs[operand].fields; ++field, ++earlier) {
+            const Region slot = layout.slot(workset, operand, field, placement);
+            const std::uintptr_t buffer = start + layout.buffer_start(slot.buffer);
+            const Region array = layout.array_in(slot, field, placement, buffer);
+            const std::uintptr_t address = buffer + array.offset;
+            const std::size_t bank = address / banks.cell_bytes() % banks.banks();
+            ASSERT_TRUE(rule != "default" || address % 4096 == 0);
+            ASSERT_TRUE(rule != "padded" || bank == banks.assigned_bank(earlier + 1));
+            ASSERT_TRUE(rule != "offset" || bank == 3 * earlier % banks.banks());
+            extents.push_back(
+                {address - Layout::kGuardBytes, address + array.bytes() + Layout::kGuardBytes});
+          }
+        }
+      }
+      expect_apart(extents);
+    }
   }
 }
 

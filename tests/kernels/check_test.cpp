@@ -1,9 +1,8 @@
-#include "kernels/check.hpp"
-
+#include "kernels/arrays/arrays.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/openmp/openmp_backend.hpp"
+#include "kernels/workload.hpp"
 #include "patterns/input_error.hpp"
-#include "patterns/traffic.hpp"
 #include "tests/kernels/planted_faults.hpp"
 #include "tests/kernels/shapes.hpp"
 #include "tests/scratch.hpp"
@@ -15,28 +14,33 @@ using testing::HasSubstr;
 
 class Check : public testing::Test {
  protected:
-  std::string verdict(const Job& job, const std::string& fault, Index passes_run = 1) {
-    FaultyWorkload workload(*backend_, job, fault);
-    workload.poison();
-    workload.run({"plain"}, 0, passes_run);
-    return error_of<WrongResult>(
-        [&] { check(job, workload, {"plain"}, 1, host_.topology.cpus()); });
+  std::string verdict(Job job, const std::string& fault, Index passes_run = 1) {
+    FaultyBackend backend(openmp_backend().open(resources_, 0), fault);
+    job.pages = Pages::kBase;
+    job.kernel->family().survey(job);
+    Workload workload(backend, job);
+    workload.passes(0).run({"plain"}, 0, passes_run);
+    return error_of<WrongResult>([&] { workload.check(0, {"plain"}, 1, host_.topology.cpus()); });
   }
 
   Host host_;
   Resources resources_{host_};
-  std::unique_ptr<Backend> backend_ = openmp_backend().open(resources_, 0);
 };
 
 TEST_F(Check, FindsEachPlantedFaultInEveryKernelAndShape) {
-  for (const Kernel& kernel : all_kernels()) {
-    if (!kernel.sides.gathers && !kernel.sides.scatters) continue;
-    for (const Pattern& pattern : {uniform_pattern(kernel.sides, 1000, 2, 100, 1),
-                                   replayed(kernel.sides, spaced(8, 2), 50, {16}, 50)}) {
-      const Job job{.kernel = &kernel, .pattern = pattern, .pages = Pages::kBase};
-      EXPECT_EQ(verdict(job, "none"), "no error") << kernel.name;
-      for (const char* fault : {"wrong-index", "dropped-tail", "stray-write", "write-past-end"}) {
-        EXPECT_THAT(verdict(job, fault), HasSubstr("target[")) << kernel.name << " " << fault;
+  for (const Kernel* kernel : all_kernels()) {
+    if (!kernel->has_indices()) continue;
+    for (Pattern pattern : {uniform_pattern(kernel->sides, 1000, 2, 100, 1),
+                            replayed(kernel->sides, spaced(8, 2), 50, {16}, 50)}) {
+      for (const Shape& shape : {Shape(), Shape{4, 4, 3, 2}}) {
+        pattern.shape = shape;
+        std::vector faults = {"wrong-index", "dropped-tail", "stray-write", "write-past-end",
+                              "idle"};
+        if (shape.fields > 1) faults.insert(faults.end(), {"swapped-fields", "short-row"});
+        EXPECT_EQ(verdict({kernel, pattern}, "none"), "no error") << kernel->name;
+        for (const char* fault : faults)
+          EXPECT_THAT(verdict({kernel, pattern}, fault), HasSubstr("target["))
+              << kernel->name << " " << fault;
       }
     }
   }
@@ -49,31 +53,28 @@ TEST_F(Check, SeesADroppedRepeatOfAGatherThatOverwritesItsDenseSide) {
   EXPECT_THAT(verdict(job, "dropped-repeat"), HasSubstr("holds a value that no access puts there"));
 }
 
-TEST_F(Check, CountsEveryAdd) {
+TEST_F(Check, CountsEveryAddInDoublesAndInFloats) {
   const Kernel& add = find_kernel("ScatterAdd");
-  const Job job{.kernel = &add,
-                .pattern = replayed(add.sides, {0, 0, 3}, 5000, {0}),
-                .several_writers = true};
-  EXPECT_EQ(verdict(job, "none"), "no error");
-  EXPECT_THAT(verdict(job, "none", 2), HasSubstr("does not hold the sum"));
-  EXPECT_THAT(verdict(job, "dropped-repeat"), HasSubstr("target["));
+  for (const int element_bytes : {8, 4}) {
+    Job job{&add, replayed(add.sides, {0, 0, 3}, 500'000, {0})};
+    job.pattern.shape.element_bytes = element_bytes;
+    EXPECT_EQ(verdict(job, "none"), "no error");
+    EXPECT_THAT(verdict(job, "none", 2), HasSubstr("does not hold the sum"));
+    EXPECT_THAT(verdict(job, "dropped-repeat"), HasSubstr("target["));
+  }
 }
 
-TEST_F(Check, SeesASumThatIsShortByOne) {
-  const Kernel& add = find_kernel("ScatterAdd");
-  const Job job{
-      .kernel = &add, .pattern = replayed(add.sides, {0}, 100, {0}), .several_writers = true};
-  FaultyWorkload workload(*backend_, job, "none");
-  workload.poison();
-  workload.run({"plain"}, 0, 1);
-  *workload.target(0, kTarget).find(0) -= 1;
-  EXPECT_THROW(check(job, workload, {"plain"}, 1, host_.topology.cpus()), WrongResult);
+TEST_F(Check, TellsNeighboursApartPastTheLastWholeFloat) {
+  const Kernel& gather = find_kernel("Gather");
+  Job job{&gather, replayed(gather.sides, {0, 1 << 25, (1 << 25) + 1}, 1, {0})};
+  job.pattern.shape.element_bytes = 4;
+  EXPECT_EQ(verdict(job, "none"), "no error");
+  EXPECT_THAT(verdict(job, "wrong-index"), HasSubstr("target["));
 }
 
 TEST_F(Check, FindsFaultsInTheArrayKernels) {
-  for (const Kernel& kernel : all_kernels()) {
-    if (kernel.fields == nullptr) continue;
-    const Job job{.kernel = &kernel, .pattern = {.length = 6}, .arrays = 3, .pages = Pages::kBase};
+  for (const Kernel& kernel : array_kernels()) {
+    const Job job{&kernel, {.length = 6, .shape = {.fields = 3}}};
     EXPECT_EQ(verdict(job, "none"), "no error") << kernel.name;
     EXPECT_NE(verdict(job, "stray-write"), "no error") << kernel.name;
     EXPECT_THAT(verdict(job, "write-past-end"), HasSubstr("outside the array")) << kernel.name;
@@ -81,24 +82,25 @@ TEST_F(Check, FindsFaultsInTheArrayKernels) {
 }
 
 TEST(TargetImage, FindsThePackedCells) {
+  constexpr Index kGuard = Layout::kGuardBytes / 8;
   std::vector<std::uint64_t> words(20);
   const std::vector<Index> positions = {-3, 0, 63, 64, 700, 1000};
   for (const Index position : positions)
-    words[(position + Layout::kGuard) / 64] |= std::uint64_t{1} << (position + Layout::kGuard) % 64;
-  const TargetImage image = TargetImage::packed(1000, words);
-  ASSERT_EQ(image.values().size(), positions.size());
+    words[(position + kGuard) / 64] |= std::uint64_t{1} << (position + kGuard) % 64;
+  const TargetImage image = TargetImage::packed({.elements = 1000}, words);
+  ASSERT_EQ(image.cells().size(), 8 * positions.size());
   for (Index place = 0; place < std::ssize(positions); ++place) {
-    EXPECT_EQ(image.find(positions[place]), &image.values()[place]);
+    EXPECT_EQ(image.find<double>(positions[place]), static_cast<void*>(&image.cells()[8 * place]));
     EXPECT_EQ(image.position_of(place), positions[place]);
   }
-  EXPECT_EQ(image.find(1), nullptr);
+  EXPECT_EQ(image.find<double>(1), nullptr);
 }
 
 // Filters are unanchored, so "Add/OpenMP" must not be able to mean two kernels.
 TEST(Kernels, NoNameEndsWithAnother) {
-  for (const Kernel& a : all_kernels()) {
-    for (const Kernel& b : all_kernels())
-      EXPECT_TRUE(&a == &b || !a.name.ends_with(b.name)) << a.name;
+  for (const Kernel* a : all_kernels()) {
+    for (const Kernel* b : all_kernels())
+      EXPECT_TRUE(a == b || !a->name.ends_with(b->name)) << a->name;
   }
 }
 

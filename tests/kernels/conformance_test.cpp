@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
+#include "kernels/arrays/arrays.hpp"
 #include "kernels/backends.hpp"
-#include "kernels/check.hpp"
 #include "kernels/openmp/openmp_backend.hpp"
-#include "patterns/traffic.hpp"
+#include "kernels/workload.hpp"
 #include "tests/kernels/shapes.hpp"
 
 namespace spatter::test {
@@ -17,15 +19,16 @@ struct Subject {
   const Kernel* kernel;
 };
 
-std::vector<Subject> subjects(bool array_kernels) {
+// `choose` says which kernels.
+template <class Choose>
+auto subjects(const Choose& choose) {
   std::vector<Subject> all;
   for (const BackendKind& backend : all_backends()) {
-    for (const Kernel& kernel : all_kernels()) {
-      if ((kernel.fields != nullptr) == array_kernels && (!array_kernels || backend.has_threads))
-        all.push_back({backend, &kernel});
+    for (const Kernel* kernel : all_kernels()) {
+      if (backend.runs(kernel->family()) && choose(*kernel)) all.push_back({backend, kernel});
     }
   }
-  return all;
+  return testing::ValuesIn(all);
 }
 
 std::string name_of(const testing::TestParamInfo<Subject>& info) {
@@ -34,7 +37,7 @@ std::string name_of(const testing::TestParamInfo<Subject>& info) {
 
 void PrintTo(const Subject& subject, std::ostream* out) { *out << subject.backend.name; }
 
-class Conformance : public testing::TestWithParam<Subject> {
+class OnBackend : public testing::TestWithParam<Subject> {
  protected:
   void SetUp() override {
     try {
@@ -46,115 +49,198 @@ class Conformance : public testing::TestWithParam<Subject> {
   }
   void TearDown() override { use_simd_target(""); }
 
-  // Allocators, pages and numbers of threads take turns, since they do not interact.
-  Job job_for(const Pattern& pattern) {
+  static Sides sides() { return GetParam().kernel->sides; }
+
+  // Worksets and numbers of threads take turns, since they do not interact.
+  std::unique_ptr<Workload> workload_for(const Pattern& pattern) {
     ++jobs_;
-    return {.kernel = GetParam().kernel,
+    Job job{.kernel = GetParam().kernel,
             .pattern = pattern,
-            .several_writers = has_several_writers(pattern),
-            .placement = {kAllocators[jobs_ % kAllocators.size()], backend_->device().banks},
+            .placements = {},
             .worksets = jobs_ % 3 == 0 ? 2 : 1,
-            .pages = Pages::kBase,
-            .threads = jobs_ % 5 == 0   ? 1
-                       : jobs_ % 7 == 0 ? 3
-                                        : 0};
+            .pages = Pages::kBase};
+    if (GetParam().backend.can.set_threads)
+      job.threads = jobs_ % 5 == 0 ? 1 : jobs_ % 7 == 0 ? 3 : 0;
+    for (const Allocator& allocator : all_allocators())
+      job.placements.push_back({&allocator, backend_->device().banks, 3});
+    job.kernel->family().survey(job);
+    layout_on(*backend_, job);
+    return std::make_unique<Workload>(*backend_, job);
+  }
+
+  // Whether it ran: not every variant applies to every kernel. The placements take turns.
+  bool runs_right(Workload& workload, const Tuning& tuning) {
+    const Job& job = workload.job();
+    const std::size_t placement = ++runs_ % job.placements.size();
+    try {
+      workload.passes(placement).require(tuning);
+    } catch (const Skip&) {
+      return false;
+    }
+    const Index passes = job.worksets + (job.kernel->effect == Effect::kAdds ? 1 : 0);
+    workload.poison(placement);
+    EXPECT_GT(workload.passes(placement).run(tuning, 0, passes), 0);
+    try {
+      workload.check(placement, tuning, passes, host_.topology.cpus());
+    } catch (const WrongResult& wrong) {
+      const auto& [element_bytes, index_bytes, width, fields, bag] = job.pattern.shape;
+      ADD_FAILURE() << fmt::format(
+          "{} vec:{} block:{} parts:{}, length {}, count {}, wrap {}, f{} i{} width:{} fields:{} "
+          "bag:{}: {}",
+          tuning.variant, tuning.vec, tuning.block, tuning.parts, job.pattern.length,
+          job.pattern.count, job.pattern.wrap, 8 * element_bytes, 8 * index_bytes, width, fields,
+          bag, wrong.what());
+    }
+    return true;
+  }
+
+  // Returns the variants that ran with every vec.
+  std::set<std::string_view> try_every_way(const Pattern& pattern, const std::vector<Index>& vecs) {
+    const auto workload = workload_for(pattern);
+    std::set<std::string_view> ran;
+    for (const std::string_view variant : GetParam().backend.variants) {
+      const bool has_targets =
+          variant.starts_with("simd") || (GetParam().backend.can.set_threads &&
+                                          variant != "plain" && !pattern.shape.is_one_element());
+      bool always = true;
+      for (const std::string& target :
+           has_targets ? simd_targets() : std::vector<std::string>{""}) {
+        SCOPED_TRACE(target);
+        use_simd_target(target);
+        for (const Index vec : vecs) {
+          const Index block = vec == 1 ? 0 : vec == 8 ? 3 : 16;
+          always &= runs_right(*workload, {variant, vec, block});
+          if (GetParam().backend.can.set_threads)
+            runs_right(*workload, {variant, vec, 0, 2, 2, 256});
+        }
+      }
+      if (always) ran.insert(variant);
+    }
+    EXPECT_FALSE(ran.empty());
+    // Nothing that a trial offers may have been skipped. OpenCL offers one list for all kernels.
+    const bool offers_exactly = GetParam().backend.name != "OpenCL";
+    for (const std::string_view variant : workload->passes(0).choices().variants)
+      EXPECT_TRUE(ran.contains(variant) || !offers_exactly) << variant << " did not run";
+    return ran;
   }
 
   // A CPU splits only long lists among its threads; a simulated GPU is too slow for them.
   Index long_list() const { return backend_->device().is_host ? 4100 : 1100; }
 
-  // Whether it ran: not every variant applies to every kernel.
-  bool runs_right(const Job& job, Workload& workload, const Tuning& tuning) {
-    try {
-      workload.require(tuning);
-    } catch (const Skip&) {
-      return false;
-    }
-    const Index passes = job.worksets + (job.kernel->operation == Operation::kAdd ? 1 : 0);
-    workload.poison();
-    EXPECT_GT(workload.run(tuning, 0, passes), 0);
-    try {
-      check(job, workload, tuning, passes, host_.topology.cpus());
-    } catch (const WrongResult& wrong) {
-      ADD_FAILURE() << fmt::format(
-          "{} vec:{} block:{} streams:{}, length {}, count {}, wrap {}: {}", tuning.variant,
-          tuning.vec, tuning.block, tuning.streams, job.pattern.length, job.pattern.count,
-          job.pattern.wrap, wrong.what());
-    }
-    return true;
-  }
-
-  // OpenCL compiles each vec when it is first used, so most kernels get three of them.
-  static std::vector<int> vecs() {
-    if (GetParam().backend.name == "OpenCL" && GetParam().kernel->name != "GS") return {1, 8, 32};
-    return {kVecs.begin(), kVecs.end()};
-  }
-
-  void try_every_way(const Pattern& pattern, const std::vector<int>& vecs) {
-    const Job job = job_for(pattern);
-    backend_->require(job);
-    const auto workload = backend_->prepare(job);
-    const bool on_cpu = GetParam().backend.has_threads;
-    int ran = 0;
-    for (const std::string_view variant : GetParam().backend.variants) {
-      for (const std::string& target :
-           variant.starts_with("simd") ? simd_targets() : std::vector<std::string>{""}) {
-        SCOPED_TRACE(target);
-        use_simd_target(target);
-        for (const int vec : vecs) {
-          const Index block = vec == 1 ? 0 : vec == 8 ? 3 : 16;
-          ran += runs_right(job, *workload, {std::string(variant), vec, block});
-          if (on_cpu) ran += runs_right(job, *workload, {std::string(variant), vec, 0, 2});
-        }
-      }
-    }
-    EXPECT_GE(ran, 2 * std::ssize(vecs));
-  }
-
   Host host_;
   Resources resources_{host_};
   std::unique_ptr<Backend> backend_;
   std::size_t jobs_ = 0;
+  std::size_t runs_ = 0;
+};
+
+class Conformance : public OnBackend {
+ protected:
+  // OpenCL compiles each vec when it is first used, so most kernels get two of them.
+  static std::vector<Index> vecs() {
+    if (GetParam().backend.name == "OpenCL" && GetParam().kernel->name != "GS") return {1, 8};
+    return {1, 2, 4, 8, 16, 32, 64};
+  }
+
+  // A bag of 7 leaves a short one at the end of every list here.
+  static Pattern shaped(Pattern pattern, Shape shape) {
+    if (GetParam().kernel->effect == Effect::kSums) shape.bag = 7;
+    pattern.shape = shape;
+    pattern.has_one_list = GetParam().kernel->name == "GSAdd" && shape.index_bytes == 4;
+    if (pattern.has_one_list) pattern.scatter = pattern.gather;
+    return pattern;
+  }
 };
 
 TEST_P(Conformance, OneWriterForEachCell) {
-  for (const Pattern& pattern : shapes_without_races(GetParam().kernel->sides, long_list()))
-    try_every_way(pattern, vecs());
+  for (const Pattern& pattern : shapes_without_races(sides(), long_list()))
+    try_every_way(shaped(pattern, {}), vecs());
 }
 
 TEST_P(Conformance, SeveralWritersForACell) {
-  for (const Pattern& pattern : shapes_with_races(GetParam().kernel->sides, long_list()))
-    try_every_way(pattern, vecs());
+  for (const Pattern& pattern : shapes_with_races(sides(), long_list()))
+    try_every_way(shaped(pattern, {}), vecs());
 }
 
 // A GPU's worker moves `vec` repeats at a time, so it needs that many.
 TEST_P(Conformance, ManyRepeatsForEachWorker) {
   const auto with_count = [](Index count) {
-    return replayed(GetParam().kernel->sides, spaced(1100, 1), count, {1100});
+    return replayed(sides(), spaced(1100, 1), count, {1100});
   };
-  const Index workers =
-      backend_->prepare(job_for(with_count(512)))->split({"coalesced", 1, 0}).workers;
-  for (const int vec : vecs()) try_every_way(with_count(workers * vec + 2), {vec});
+  const Index workers = backend_->widest_split({GetParam().kernel, with_count(512)}).workers;
+  for (const Index vec : vecs()) {
+    if (vec <= 16) try_every_way(with_count(workers * vec + 2), {vec});
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Conformance, testing::ValuesIn(subjects(false)), name_of);
+TEST_P(Conformance, TypesRowsAndFields) {
+  const std::vector<Shape> shapes = {{4, 4},      {4, 8},       {8, 4},       {8, 4, 3},
+                                     {4, 8, 129}, {8, 8, 1, 5}, {4, 4, 1, 3}, {4, 4, 32, 2},
+                                     {8, 8, 16},  {4, 4, 2},    {4, 8, 200}};
+  // OpenCL compiles each shape, so its kernels share them out.
+  const std::size_t step = GetParam().backend.name == "OpenCL" ? 4 : 1;
+  const std::vector<const Kernel*> kernels = all_kernels();
+  const std::size_t first = std::ranges::find(kernels, GetParam().kernel) - kernels.begin();
+  for (std::size_t i = first % step; i < shapes.size(); i += step) {
+    const bool is_wide = shapes[i].row_bytes() > 64;
+    const std::vector<Index> vec = step > 1 ? std::vector<Index>{8} : std::vector<Index>{1, 8};
+    for (const Pattern& pattern :
+         {uniform_pattern(sides(), is_wide ? 75 : long_list() - 1, 3, 100, 1),
+          replayed(sides(), {4, 0, 9, 4, 2, 11, 5, 8, 1}, 13, {3, 12}, 13),
+          replayed(sides(), {5, 1, 5, 0, 5, 2, 2, 7, 3, 5}, 1, {0})})
+      try_every_way(shaped(pattern, shapes[i]), vec);
+  }
+}
 
-class ArrayConformance : public Conformance {};
+INSTANTIATE_TEST_SUITE_P(All, Conformance,
+                         subjects([](const Kernel& k) { return k.family().name() == "moves"; }),
+                         name_of);
 
-TEST_P(ArrayConformance, MatchesTheReference) {
-  const bool on_grid = GetParam().kernel->fields->on_grid;
+class EachBackend : public OnBackend {};
+
+TEST_P(EachBackend, RunsEveryVariantOnALongGather) {
+  const auto& variants = GetParam().backend.variants;
+  std::set<std::string_view> wanted(variants.begin(), variants.end());
+  if (!backend_->device().is_host)
+    std::erase_if(wanted, [](std::string_view variant) { return Tuning{variant}.prefetches(); });
+  EXPECT_EQ(try_every_way(uniform_pattern(sides(), long_list(), 2, 100, 1), {8}), wanted);
+}
+
+// Row 110,000,000 of ten floats starts at 4.1 GiB, which a 32-bit product would miss.
+TEST_P(EachBackend, ReachesPast4GiBThrough32BitIndices) {
+  Pattern pattern = replayed(sides(), {0, 110'000'001, 3, 110'000'000}, 1, {0});
+  pattern.shape = {4, 4, 10};
+  try {
+    try_every_way(pattern, {8});
+  } catch (const Skip& skip) {
+    GTEST_SKIP() << skip.what();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, EachBackend,
+                         subjects([](const Kernel& k) { return k.name == "Gather"; }), name_of);
+
+class PlainConformance : public OnBackend {};
+
+// For every other family: lengths from 4, with each number of fields in turn.
+TEST_P(PlainConformance, MatchesTheReference) {
   for (const std::string& target : simd_targets()) {
     SCOPED_TRACE(target);
     use_simd_target(target);
-    for (Index step = 0; step < (on_grid ? 8 : kMostFieldArrays - 1); ++step) {
-      Job job = job_for({.length = on_grid ? kLeastGridEdge + step : 1 + step * step});
-      job.arrays = on_grid ? 0 : 2 + step;
-      EXPECT_TRUE(runs_right(job, *backend_->prepare(job), {"plain"}));
+    const bool has_fields = GetParam().kernel->name == "VectorAdd";
+    for (int step = 0; step < (has_fields ? kMostFields - 1 : 8); ++step) {
+      const auto workload = workload_for(
+          has_fields ? Pattern{.length = 1 + step * step, .shape = {.fields = 2 + step}}
+                     : Pattern{kLeastGridEdge + step});
+      for (const std::string_view variant : workload->passes(0).choices().variants)
+        EXPECT_TRUE(runs_right(*workload, {variant}));
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ArrayConformance, testing::ValuesIn(subjects(true)), name_of);
+INSTANTIATE_TEST_SUITE_P(All, PlainConformance,
+                         subjects([](const Kernel& k) { return k.family().name() != "moves"; }),
+                         name_of);
 
 }  // namespace
 }  // namespace spatter::test

@@ -1,54 +1,128 @@
 #pragma once
 
+#include <csignal>
+#include <functional>
 #include <string>
 
 #include "kernels/backend.hpp"
+#include "kernels/moves/operands.hpp"
 
 namespace spatter::test {
 
-/// A real workload that was given a slightly wrong job, or whose target is spoilt after it runs.
-class FaultyWorkload final : public Workload {
+/// A real backend whose loops are given a slightly wrong job, or whose target is spoilt.
+///
+///     from the start:            wrong-index, dropped-tail, dropped-repeat, short-row,
+///     swapped-fields after `after` checks:      stray-write, write-past-end after `after` runs:
+///     throw, idle (which reports a time, and moves nothing) on allocating the buffers:
+///     out-of-memory, crash
+class FaultyBackend final : public Backend {
  public:
-  /// `fault` is wrong-index, dropped-tail, dropped-repeat, stray-write, write-past-end or throw.
-  /// The last three strike once `sound_checks` checks have passed.
-  FaultyWorkload(Backend& backend, Job job, std::string fault, int sound_checks = 0)
-      : fault_(std::move(fault)), sound_checks_(sound_checks) {
-    Pattern& pattern = job.pattern;
-    if (fault_ == "dropped-tail") --pattern.length;
-    if (fault_ == "dropped-repeat") pattern.count = pattern.count - 1;
-    if (fault_ == "wrong-index") {
+  using Choose = std::function<bool(const Job&)>;
+
+  FaultyBackend(
+      std::unique_ptr<Backend> real, std::string fault, int after = 0,
+      Choose is_victim = [](const Job&) { return true; })
+      : real_(std::move(real)),
+        fault_(std::move(fault)),
+        after_(after),
+        is_victim_(std::move(is_victim)) {}
+
+  const Device& device() const override { return real_->device(); }
+  Split widest_split(const Job& job) const override { return real_->widest_split(job); }
+  void require(const Job& job, const Layout& layout) override { real_->require(job, layout); }
+
+  std::unique_ptr<Memory> allocate(const Job& job, const Layout& layout) override {
+    const std::string fault = is_victim_(job) ? fault_ : "none";
+    if (fault == "out-of-memory") throw std::bad_alloc();
+    if (fault == "crash") std::raise(SIGKILL);
+    return std::make_unique<FaultyMemory>(real_->allocate(job, layout), layout, job, fault, after_);
+  }
+
+  std::unique_ptr<Passes> bind(const Job& job, const Arrays& arrays) override {
+    auto& memory = static_cast<FaultyMemory&>(arrays.memory());
+    auto passes = std::make_unique<FaultyPasses>(job, memory.fault, after_);
+    Pattern& pattern = passes->job.pattern;
+    if (memory.fault == "dropped-tail") --pattern.length;
+    if (memory.fault == "dropped-repeat") --pattern.count;
+    const Arrays real_arrays(*memory.real, memory.layout, memory.placements_bound++);
+    if (memory.fault == "wrong-index") {
       IndexList& list = (pattern.gather ? pattern.gather : pattern.scatter)->indices;
       std::vector<Index> wrong(list.values().begin(), list.values().end());
       std::swap(wrong[1], wrong[2]);
       list = IndexList(std::move(wrong));
+      job.kernel->family().upload_indices(passes->job, real_arrays);
     }
-    real_ = backend.prepare(job);
-  }
-
-  Choices choices() const override { return real_->choices(); }
-  void require(const Tuning& tuning) override { real_->require(tuning); }
-  void poison() override { real_->poison(); }
-  Split split(const Tuning& tuning) const override { return real_->split(tuning); }
-  std::optional<double> huge_fraction() const override { return real_->huge_fraction(); }
-  Index cache_bytes() const override { return real_->cache_bytes(); }
-
-  double run(const Tuning& tuning, Index workset, Index passes) override {
-    if (fault_ == "throw" && sound_checks_ <= 0) throw std::runtime_error("a planted error");
-    return real_->run(tuning, workset, passes);
-  }
-
-  TargetImage target(Index workset, std::size_t array) override {
-    TargetImage image = real_->target(workset, array);
-    if (sound_checks_-- > 0) return image;
-    if (fault_ == "stray-write") *image.find(1) = 0.5;
-    if (fault_ == "write-past-end") *image.find(image.elements()) = 1;
-    return image;
+    if (memory.fault == "swapped-fields") {
+      for (const int field : {0, 1})
+        memory.fill(arrays.slot(0, kSource, field), source_values(job, 1 - field));
+    }
+    passes->real = real_->bind(passes->job, real_arrays);
+    return passes;
   }
 
  private:
+  struct FaultyMemory final : Memory {
+    FaultyMemory(std::unique_ptr<Memory> memory, const Layout& its_layout, const Job& job,
+                 std::string its_fault, int sound)
+        : real(std::move(memory)),
+          layout(its_layout),
+          width(job.pattern.shape.width),
+          fault(std::move(its_fault)),
+          sound_checks(sound) {}
+
+    std::uintptr_t address_of(std::size_t buffer) const override {
+      return real->address_of(buffer);
+    }
+    void fill(const Region& region, const Fill& values) override { real->fill(region, values); }
+    void upload(const Region& region, const void* from) override { real->upload(region, from); }
+    std::optional<double> huge_fraction() const override { return real->huge_fraction(); }
+
+    TargetImage fetch(const Region& array, Index written) override {
+      const auto put = [&](Index position, std::uint64_t bits) {
+        real->fill(array.part(position, position + 1), {bits});
+      };
+      if (fault == "short-row") put(width - 1, poison_bits(array.element_bytes));
+      if (sound_checks-- <= 0) {
+        if (fault == "stray-write") put(width, 0);
+        if (fault == "write-past-end") put(array.elements, 0);
+      }
+      return real->fetch(array, written);
+    }
+
+    std::unique_ptr<Memory> real;
+    const Layout& layout;
+    Index width;
+    std::string fault;
+    int sound_checks;
+    std::size_t placements_bound = 0;
+  };
+
+  struct FaultyPasses final : Passes {
+    FaultyPasses(Job its_job, std::string its_fault, int sound)
+        : job(std::move(its_job)), fault(std::move(its_fault)), sound_runs(sound) {}
+
+    Choices choices() const override { return real->choices(); }
+    void require(const Tuning& tuning) override { real->require(tuning); }
+    Split split(const Tuning& tuning) const override { return real->split(tuning); }
+
+    double run(const Tuning& tuning, Index workset, Index passes) override {
+      if (sound_runs-- <= 0) {
+        if (fault == "throw") throw std::runtime_error("a planted error");
+        if (fault == "idle") return 1e-4 * static_cast<double>(passes);
+      }
+      return real->run(tuning, workset, passes);
+    }
+
+    Job job;
+    std::string fault;
+    int sound_runs;
+    std::unique_ptr<Passes> real;
+  };
+
+  std::unique_ptr<Backend> real_;
   std::string fault_;
-  int sound_checks_;
-  std::unique_ptr<Workload> real_;
+  int after_;
+  Choose is_victim_;
 };
 
 }  // namespace spatter::test

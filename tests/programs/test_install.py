@@ -17,7 +17,7 @@ MAY_INCLUDE = {
     "tracer": {"patterns", "platform"},
 }
 VENDOR_HEADERS = {
-    "benchmark/": "benchmarks/report/library_run.cpp",
+    "benchmark/": "benchmarks/",
     "omp.h": "kernels/openmp/",
     "hwy/": "kernels/openmp/",
     "CL/": "kernels/opencl/",

@@ -1,0 +1,303 @@
+#include "benchmarks/measure/case_runner.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "benchmarks/measure/all_ranks.hpp"
+#include "benchmarks/measure/label.hpp"
+#include "benchmarks/measure/poller.hpp"
+
+namespace spatter {
+namespace {
+
+// Runs `step`, and says why if it was skipped or failed.
+template <class Step>
+std::optional<NotMeasured> trouble_in(const Step& step) {
+  try {
+    step();
+    return {};
+  } catch (const Skip& skip) {
+    return NotMeasured{false, skip.what()};
+  } catch (const Failure& failure) {
+    return NotMeasured{true, failure.what()};
+  }
+}
+
+std::vector<const Case*> cases_left(const Comparison& comparison) {
+  std::vector<const Case*> cases;
+  for (const CaseResult& result : comparison.results) {
+    if (!result.missing) cases.push_back(result.c);
+  }
+  return cases;
+}
+
+// `default` comes first, and is there whenever a trial needs it.
+std::vector<const Allocator*> allocators_of(const std::vector<const Case*>& cases,
+                                            const std::string& group) {
+  std::vector<const Allocator*> allocators;
+  for (const Allocator& allocator : all_allocators()) {
+    const auto needs_it = [&](const Case* c) {
+      return c->group() == group && (c->allocator == &allocator ||
+                                     (&allocator == &default_allocator() && needs_trial(*c)));
+    };
+    if (std::ranges::any_of(cases, needs_it)) allocators.push_back(&allocator);
+  }
+  return allocators;
+}
+
+// Why the card's clocks were held down on some rank during `work`; empty if they were not.
+std::string throttling_during(const OpenDevice& open, const std::function<void()>& work) {
+  std::string cause;
+  std::optional<Poller> poller;
+  if (open.card) {
+    poller.emplace(std::chrono::milliseconds(10),
+                   [&] { cause = open.card->throttling().value_or(cause); });
+  }
+  work();
+  poller.reset();
+  return std::ranges::max(world().gather(cause));
+}
+
+// All but the times.
+Measurement describe(const Case& c, const Experiment& experiment, const Device& device) {
+  const Plan& plan = experiment.plan();
+  const auto total = [](Index own) { return sum_over_ranks(static_cast<double>(own)); };
+  Measurement m;
+  m.threads = c.threads() > 0 ? c.threads() : device.threads;
+  m.rank_bytes = world().gather(static_cast<double>(plan.traffic.bytes_moved));
+  m.accesses = static_cast<Index>(total(plan.traffic.accesses));
+  m.workers = static_cast<int>(total(m.threads > 0 ? m.threads : device.workers));
+  m.index_bytes = total(plan.traffic.index_bytes);
+  m.line_bytes = total(plan.line_bytes());
+  m.worksets = plan.job.worksets;
+  m.has_several_writers = experiment.conditions().has_several_writers;
+  return m;
+}
+
+}  // namespace
+
+// A case in the rounds of one repetition.
+struct CaseRunner::Member {
+  CaseResult* result;
+  Buffers* buffers;
+  Entrant entrant;
+  Measurement measurement;
+
+  const Case& c() const { return *result->c; }
+};
+
+Comparison::Comparison(const std::vector<const Case*>& cases) {
+  for (const Case* c : cases) {
+    results.push_back({c});
+    if (c->refusal) results.back().missing = {false, *c->refusal};
+  }
+}
+
+CaseRunner::CaseRunner(OpenDevices& devices, Resources& resources, Console& console,
+                       const Settings& settings)
+    : devices_(devices),
+      resources_(resources),
+      console_(console),
+      settings_(settings),
+      baselines_(resources, console) {}
+
+std::optional<double> CaseRunner::baseline(const Case& c) {
+  OpenDevice& open = devices_.of(c.backend);
+  if (open.given_stream || !settings_.wants_baselines) return open.given_stream;
+  release();
+  baselines_.keep_only_for(std::array{&c});
+  console_.show_status(fmt::format("measuring STREAM copy on {}", open.name));
+  return baselines_.measure(c, open);
+}
+
+void CaseRunner::release() {
+  current_ = nullptr;
+  buffers_.clear();
+}
+
+void CaseRunner::finish() const { baselines_.warn_of_drift(); }
+
+void CaseRunner::allocate(const std::vector<const Case*>& cases, bool may_compress) {
+  buffers_.clear();
+  for (const Case* c : cases) {
+    const std::string group = c->group();
+    if (buffers_.contains(group)) continue;
+    auto experiment = std::make_unique<Experiment>(*c, allocators_of(cases, group),
+                                                   *devices_.of(c->backend).backend,
+                                                   resources_.host, may_compress);
+    warn_of(*c, experiment->conditions());
+    std::string digest = c->user ? digest_over_ranks(experiment->plan().job.pattern) : "";
+    buffers_[group] = {std::move(experiment), std::move(digest)};
+  }
+}
+
+std::map<const Case*, double> CaseRunner::measure_baselines_alone(
+    const std::vector<const Case*>& cases) {
+  std::map<std::string, std::optional<double>> of_kind;
+  std::map<const Case*, double> rates;
+  for (const Case* c : cases) {
+    const auto [known, is_new] = of_kind.try_emplace(Baselines::kind_of(*c));
+    if (is_new) known->second = baseline(*c);
+    if (known->second) rates[c] = *known->second;
+  }
+  return rates;
+}
+
+void CaseRunner::set_up(Comparison& comparison) {
+  if (current_ == &comparison) return;
+  release();
+  baselines_before_.clear();
+  const std::vector<const Case*> cases = cases_left(comparison);
+  baselines_.keep_only_for(cases);
+  bool has_copy = false;
+  for (const Case* c : cases) {
+    OpenDevice& open = devices_.of(c->backend);
+    if (settings_.wants_baselines && !open.given_stream && baselines_.prepare(*c, open))
+      has_copy = true;
+  }
+  try {
+    allocate(cases, !has_copy);
+  } catch (const Skip&) {
+    if (!has_copy) throw;
+    baselines_before_ = measure_baselines_alone(cases);
+    baselines_.keep_only_for({});
+    allocate(cases, true);
+  }
+  current_ = &comparison;
+}
+
+std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
+  std::vector<Member> members;
+  for (CaseResult& result : comparison.results) {
+    if (result.missing) continue;
+    const Case& c = *result.c;
+    Buffers& buffers = buffers_.at(c.group());
+    Experiment& experiment = *buffers.experiment;
+    result.missing = trouble_in([&] {
+      const std::string key = fmt::format("{} {}", c.group(), c.text("impl"));
+      if (!comparison.tunings.contains(key)) comparison.tunings[key] = experiment.tune(c);
+      const Tuning& tuning = comparison.tunings.at(key);
+      Entrant entrant = experiment.entrant(c, tuning, settings_.exact_passes == 0);
+      entrant.burst = comparison.bursts.try_emplace(&c, entrant.burst).first->second;
+      for (double spent = 0; result.repetitions.empty() && spent < settings_.warmup_seconds;)
+        spent += std::ranges::max(entrant.run(entrant.burst));
+      members.push_back({&result, &buffers, std::move(entrant),
+                         describe(c, experiment, devices_.of(c.backend).device())});
+      members.back().measurement.tuning = tuning;
+    });
+  }
+  return members;
+}
+
+void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
+  std::vector<Entrant> entrants;
+  std::vector<Entrant> copies;
+  std::map<std::string, std::pair<std::size_t, double>> copy_of_kind;  // its place, and its bytes
+  Schedule schedule(comparison.schedule.size());
+  for (const Member& member : members) {
+    entrants.push_back(member.entrant);
+    for (std::size_t round = 0; round < schedule.size(); ++round)
+      schedule[round].push_back(comparison.schedule[round].at(&member.c()));
+    OpenDevice& open = devices_.of(member.c().backend);
+    const std::string kind = Baselines::kind_of(member.c());
+    if (!settings_.wants_baselines || open.given_stream || !baselines_before_.empty() ||
+        copy_of_kind.contains(kind))
+      continue;
+    if (const auto copy = baselines_.prepare(member.c(), open)) {
+      copy_of_kind[kind] = {copies.size(), copy->bytes};
+      copies.push_back(copy->entrant);
+    }
+  }
+  Effort effort = settings_.effort;
+  if (members.front().c().runs > 0) effort.runs = members.front().c().runs;
+  if (settings_.exact_passes > 0) effort = {.runs = settings_.exact_passes, .is_exact = true};
+  const RoundsResult rounds = run_rounds(entrants, copies, effort, schedule);
+
+  comparison.schedule.resize(schedule.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const Case& c = members[i].c();
+    for (std::size_t round = 0; round < schedule.size(); ++round)
+      comparison.schedule[round][&c] = schedule[round][i];
+    Measurement& m = members[i].measurement;
+    m.timings = rounds.entrants[i];
+    m.repeated_rounds = rounds.repeated_rounds;
+    m.stream_bytes_per_second = devices_.of(c.backend).given_stream;
+    if (const auto copy = copy_of_kind.find(Baselines::kind_of(c)); copy != copy_of_kind.end())
+      m.stream_bytes_per_second = copy->second.second / rounds.baseline_seconds[copy->second.first];
+    const auto partner = std::ranges::find(members, c.partner(),
+                                           [](const Member& other) { return other.c().name(); });
+    if (partner != members.end() && schedule.size() > 1)
+      m.speedup = paired_ratio(rounds.entrants[partner - members.begin()].rounds, m.timings.rounds);
+  }
+}
+
+void CaseRunner::check_and_label(Comparison& comparison, Member& member, bool throttled) {
+  const Case& c = member.c();
+  Measurement& m = member.measurement;
+  EnergySource& energy = *devices_.of(c.backend).energy;
+  if (!comparison.powers.contains(&c))
+    comparison.powers[&c] = energy.power(member.entrant.run, mean(m.timings.seconds));
+  m.power = comparison.powers.at(&c);
+  if (energy.was_given_up()) console_.warn(energy.why_none() + "; MB/J is left out from here on");
+  Experiment& experiment = *member.buffers->experiment;
+  experiment.check(c, m.tuning, m.timings.burst);
+  m.label = label_of(c, experiment.conditions(), m, member.buffers->digest, throttled);
+}
+
+void CaseRunner::measure(Comparison& comparison) {
+  if (cases_left(comparison).empty()) return;
+  std::vector<Member> members;
+  const auto trouble = trouble_in([&] {
+    set_up(comparison);
+    members = warm_up(comparison);
+    if (members.empty()) return;
+    const OpenDevice& open = devices_.of(members.front().c().backend);
+    const std::string cause = throttling_during(open, [&] { time(comparison, members); });
+    if (!cause.empty()) {
+      console_.warn(fmt::format("{} was slowed by {}; see nvidia-smi -q -d PERFORMANCE",
+                                open.device().name, cause));
+    }
+    for (Member& member : members)
+      member.result->missing =
+          trouble_in([&] { check_and_label(comparison, member, !cause.empty()); });
+    if (baselines_before_.empty()) return;
+    const auto after = measure_baselines_alone(cases_left(comparison));
+    for (Member& member : members) {
+      if (!after.contains(&member.c())) continue;
+      member.measurement.stream_bytes_per_second =
+          std::max(baselines_before_[&member.c()], after.at(&member.c()));
+    }
+  });
+  for (CaseResult& result : comparison.results) {
+    if (!result.missing) result.missing = trouble;
+  }
+  for (Member& member : members) {
+    if (member.result->missing) continue;
+    if (const auto rate = member.measurement.stream_bytes_per_second)
+      baselines_.record(member.c(), *rate);
+    member.result->repetitions.push_back(std::move(member.measurement));
+  }
+}
+
+void CaseRunner::warn_of(const Case& c, const Experiment::Conditions& conditions) {
+  if (conditions.shares_card) {
+    console_.warn(
+        "ranks share a card, so passes are timed by the host and include launch latency; start one "
+        "rank for each card");
+  }
+  if (conditions.compressed) {
+    console_.warn(fmt::format(
+        "{} would not fit, so its 4 KiB pages were renumbered, as --compress does", c.user->name));
+  }
+  if (!conditions.huge_fraction) return;
+  double& least = huge_fractions_.try_emplace(c.backend, 1).first->second;
+  least = std::min(least, *conditions.huge_fraction);
+  if (*conditions.huge_fraction < kEnoughHugePages) {
+    console_.warn(
+        "huge pages were not fully granted, which slows sparse access; "
+        "/sys/kernel/mm/transparent_hugepage/enabled should say madvise or always");
+  }
+}
+
+}  // namespace spatter

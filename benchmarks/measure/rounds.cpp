@@ -1,0 +1,166 @@
+#include "benchmarks/measure/rounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "benchmarks/measure/statistics.hpp"
+#include "patterns/number.hpp"
+
+namespace spatter {
+namespace {
+
+constexpr Index kRounds = 16;
+constexpr Index kRoundsOfLongPasses = 10;
+constexpr double kLongPass = 0.1;
+constexpr double kDisturbed = 1.3;  // times the entrant's median
+constexpr std::size_t kRoundsPerBaseline = 3;
+constexpr Index kBaselineSamples = 2;
+
+using Round = std::vector<Timings>;  // a turn of each entrant
+
+double sum(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+void keep_best_ranks(Timings& timings, std::vector<double> ranks) {
+  if (timings.rank_seconds.empty() || sum(ranks) < sum(timings.rank_seconds))
+    timings.rank_seconds = std::move(ranks);
+}
+
+Timings take_samples(const Entrant& entrant, Index samples) {
+  Timings timings{{}, {}, {}, entrant.burst};
+  for (Index sample = 0; sample < samples; ++sample) {
+    std::vector<double> ranks = entrant.run(entrant.burst);
+    for (double& seconds : ranks) seconds /= static_cast<double>(entrant.burst);
+    timings.seconds.push_back(std::ranges::max(ranks));
+    keep_best_ranks(timings, std::move(ranks));
+  }
+  timings.rounds = {mean(timings.seconds)};
+  return timings;
+}
+
+class Rounds {
+ public:
+  Rounds(std::span<const Entrant> entrants, std::span<const Entrant> baselines)
+      : entrants_(entrants), baselines_(baselines), best_(baselines.size(), INFINITY) {}
+
+  void run_the_rest(const Schedule& schedule) {
+    while (rounds_.size() < schedule.size()) {
+      if (rounds_.size() % kRoundsPerBaseline == 0) time_baselines();
+      rounds_.push_back(run(rounds_.size(), schedule));
+    }
+  }
+
+  void repeat_disturbed(const Schedule& schedule) {
+    for (; repeated_ < std::ssize(rounds_) / 2 && rounds_.size() > 2; ++repeated_) {
+      std::vector<double> excess(rounds_.size());
+      for (const Timings& timings : result().entrants) {
+        const double usual = median(timings.rounds);
+        for (std::size_t round = 0; round < excess.size(); ++round)
+          excess[round] = std::max(excess[round], timings.rounds[round] / usual);
+      }
+      const std::size_t worst = std::ranges::max_element(excess) - excess.begin();
+      if (excess[worst] <= kDisturbed) return;
+      rounds_[worst] = run(worst, schedule);
+    }
+  }
+
+  RoundsResult result() const {
+    RoundsResult all{std::vector<Timings>(entrants_.size()), best_, repeated_};
+    for (const Round& round : rounds_) {
+      for (std::size_t i = 0; i < round.size(); ++i) {
+        Timings& total = all.entrants[i];
+        total.seconds.insert(total.seconds.end(), round[i].seconds.begin(), round[i].seconds.end());
+        total.rounds.push_back(round[i].rounds.front());
+        total.burst = round[i].burst;
+        keep_best_ranks(total, round[i].rank_seconds);
+      }
+    }
+    return all;
+  }
+
+ private:
+  Timings turn(const Entrant& entrant, Index samples) {
+    const bool is_warm = latest_ != nullptr && latest_->cache_state == entrant.cache_state;
+    latest_ = &entrant;
+    return is_warm ? take_samples(entrant, samples) : take_turn(entrant, samples);
+  }
+
+  void time_baselines() {
+    for (std::size_t i = 0; i < baselines_.size(); ++i)
+      best_[i] =
+          std::min(best_[i], std::ranges::min(turn(baselines_[i], kBaselineSamples).seconds));
+  }
+
+  Round run(std::size_t number, const Schedule& schedule) {
+    Round round(entrants_.size());
+    for (std::size_t place = 0; place < round.size(); ++place) {
+      const std::size_t i = (number + place) % round.size();
+      round[i] = turn(entrants_[i], schedule[number][i]);
+    }
+    return round;
+  }
+
+  std::span<const Entrant> entrants_;
+  std::span<const Entrant> baselines_;
+  std::vector<double> best_;
+  std::vector<Round> rounds_;
+  const Entrant* latest_ = nullptr;
+  Index repeated_ = 0;
+};
+
+// Adds rounds in which each entrant takes `wanted` samples or more, and `least` or more.
+void extend(Schedule& schedule, std::vector<Index> wanted, Index least, const Effort& effort) {
+  for (Index& samples : wanted)
+    samples = round_up(std::max(samples, least), std::max<Index>(effort.runs, 1));
+  const Index rounds = std::min(kRounds, std::ranges::min(wanted));
+  for (Index round = 0; round < rounds; ++round) {
+    std::vector<Index>& turns = schedule.emplace_back();
+    for (const Index samples : wanted)
+      turns.push_back(samples * (round + 1) / rounds - samples * round / rounds);
+  }
+}
+
+// With a tenth to spare.
+Index samples_for(double seconds, double pass_seconds, Index burst) {
+  return static_cast<Index>(
+      std::ceil(1.1 * std::max(seconds, 0.0) / (pass_seconds * static_cast<double>(burst))));
+}
+
+}  // namespace
+
+Timings take_turn(const Entrant& entrant, Index samples) {
+  if (entrant.warm_passes > 0) entrant.run(entrant.warm_passes);
+  return take_samples(entrant, samples);
+}
+
+RoundsResult run_rounds(std::span<const Entrant> entrants, std::span<const Entrant> baselines,
+                        const Effort& effort, Schedule& schedule) {
+  Rounds rounds(entrants, baselines);
+  const bool may_extend = schedule.empty() && !effort.is_exact;
+  std::vector<Index> wanted(entrants.size());
+  if (schedule.empty()) {
+    for (std::size_t i = 0; may_extend && i < wanted.size(); ++i)
+      wanted[i] = samples_for(effort.min_seconds, entrants[i].seconds, entrants[i].burst);
+    const bool are_long = std::ranges::max(entrants, {}, &Entrant::seconds).seconds > kLongPass;
+    extend(schedule, wanted,
+           effort.runs > 0 ? 1
+           : are_long      ? kRoundsOfLongPasses
+                           : kRounds,
+           effort);
+  }
+  for (;;) {
+    rounds.run_the_rest(schedule);
+    if (!effort.is_exact) rounds.repeat_disturbed(schedule);
+    RoundsResult result = rounds.result();
+    std::ranges::transform(result.entrants, wanted.begin(), [&](const Timings& timings) {
+      const double spent = sum(timings.seconds) * static_cast<double>(timings.burst);
+      return samples_for(effort.min_seconds - spent, mean(timings.seconds), timings.burst);
+    });
+    if (!may_extend || std::ranges::max(wanted) == 0) return result;
+    extend(schedule, wanted, std::min(kRounds, std::ranges::max(wanted)), effort);
+  }
+}
+
+}  // namespace spatter

@@ -1,0 +1,180 @@
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "kernels/moves/operands.hpp"
+#include "kernels/openmp/dealing.hpp"
+#include "kernels/openmp/host_memory.hpp"
+#include "kernels/openmp/moves/loops.hpp"
+#include "kernels/openmp/openmp_backend.hpp"
+
+namespace spatter {
+namespace {
+
+static_assert(kSpareEntries * sizeof(Index) <= Layout::kGuardBytes);
+
+Loops tuned_row_loops(const LoopKey& key) {
+  return kForms[key.form].operation == Operation::kSum ? sum_loops(key) : row_loops(key);
+}
+
+struct Variant {
+  std::string_view name;
+  Loops (*for_elements)(const LoopKey&);
+  Loops (*for_rows)(const LoopKey&);  // null where it has none
+  bool streams = false;
+};
+
+// Among equals a trial takes the earliest. Those that stream stand together, since a change of
+// store costs it some passes to settle.
+constexpr auto kVariants = std::to_array<Variant>({
+    {"scalar", scalar_loops, nullptr},
+    {"prefetch", scalar_loops, tuned_row_loops},
+    {"simd", simd_loops, tuned_row_loops},
+    {"plain", plain_loops, plain_row_loops},
+    {"stream", scalar_loops, tuned_row_loops, true},
+    {"stream-prefetch", scalar_loops, tuned_row_loops, true},
+    {"simd-stream", simd_loops, nullptr, true},
+});
+
+class MovePasses final : public Passes {
+ public:
+  MovePasses(const Team& team, const Job& job, const Arrays& arrays)
+      : team_(team),
+        job_(job),
+        pattern_(job.pattern),
+        walks_(job.pattern),
+        form_(form_of(job, team.size() == 1)),
+        by_list_(splits_list(job.pattern, team.size())) {
+    for (Index workset = 0; workset < job.worksets; ++workset) {
+      worksets_.push_back({operands_of(job, arrays, workset), walks_.walk(kSource, arrays, workset),
+                           walks_.walk(kTarget, arrays, workset)});
+    }
+  }
+
+  Choices choices() const override {
+    Choices choices{{}, {8, 4, 16}, {0, 4096}, {1, 2}, {2, 1}, {128, 64, 256, 32}};
+    for (const Variant& variant : kVariants) {
+      if (has(loops({variant.name, 8}))) choices.variants.push_back(variant.name);
+    }
+    if (!by_list_) {
+      choices.vecs = pattern_.length >= 16  ? std::vector<Index>{16, 8, 4}
+                     : pattern_.length >= 8 ? std::vector<Index>{8, 4}
+                                            : std::vector<Index>{4, 2, 1};
+      choices.parts = {1};
+      choices.prefetch_levels = {1, 2};
+      choices.prefetch_distances = {64, 128, 256};
+    }
+    // Elsewhere `vec` only sizes the chunks.
+    if (!moves_single_elements(job_)) {
+      choices.vecs = {1};
+      choices.blocks = {0};
+      choices.parts = {1};
+    } else if (pattern_.shape.element_bytes + pattern_.shape.index_bytes < 16) {
+      choices.vecs = {pattern_.length >= 8 ? 8 : 1};
+    }
+    return choices;
+  }
+
+  void require(const Tuning& tuning) override {
+    if (tuning.parts > 1 && (tuning.variant == "plain" || tuning.block > 0))
+      throw Skip("only a tuned loop over one whole chunk has several streams");
+    if (tuning.prefetch_distance > kLargestDistance || tuning.prefetch_distance % 16 != 0)
+      throw std::logic_error("the loops cannot prefetch at this distance");
+    const Loops found = loops(tuning);
+    if (has(found)) return;
+    throw Skip(fmt::format("the variant '{}' does not apply to this {}", tuning.variant,
+                           found.along_list != nullptr ? "replayed pattern" : "kernel"));
+  }
+
+  double run(const Tuning& tuning, Index workset, Index passes) override {
+    const Loops loop = loops(tuning);
+    const Index chunk = chunk_of(tuning);
+    const Index pitch = pattern_.scatter ? 0 : split(tuning).pitch;
+    const Prefetch prefetch{tuning.prefetch_level,
+                            tuning.prefetches() ? tuning.prefetch_distance : 0};
+    return team_.run([&](int thread) {
+      const Share share{thread * chunk,       chunk,
+                        team_.size() * chunk, by_list_ ? pattern_.target_length() : pattern_.count,
+                        tuning.parts,         prefetch};
+      if (share.first >= share.end) return;
+      for (Index pass = 0, next = workset; pass < passes;
+           ++pass, next = next + 1 == job_.worksets ? 0 : next + 1) {
+        const auto& [operands, source, target] = worksets_[next];
+        if (by_list_) {
+          each_repeat(loop, operands, share);
+        } else {
+          loop.along_repeats(operands, {pattern_.length, source, target, thread * pitch}, share);
+        }
+      }
+    });
+  }
+
+  Split split(const Tuning& tuning) const override {
+    if (by_list_) return {};
+    return {.workers = team_.size(), .chunk = chunk_of(tuning), .pitch = dense_pitch(pattern_)};
+  }
+
+ private:
+  struct Workset {
+    Operands operands;
+    Walk source;
+    Walk target;
+  };
+
+  Loops loops(const Tuning& tuning) const {
+    const auto* variant = std::ranges::find(kVariants, tuning.variant, &Variant::name);
+    if (variant == kVariants.end()) return {};
+    const auto find = moves_single_elements(job_) ? variant->for_elements : variant->for_rows;
+    // The lanes of one scatter instruction would lose each other's adds.
+    const bool adds_meet = kForms[form_].operation == Operation::kAdd && job_.several_writers;
+    if (find == nullptr || (find == simd_loops && adds_meet)) return {};
+    return find(
+        {form_, batch_number(tuning.vec), pattern_.shape, tuning.prefetches(), variant->streams});
+  }
+  bool has(const Loops& found) const {
+    return pattern_.count == 1 ? found.along_list != nullptr : found.along_repeats != nullptr;
+  }
+
+  // Rows of a dense target, or repeats, in a chunk. With no `block` each thread has one chunk.
+  Index chunk_of(const Tuning& tuning) const {
+    const Index vec = std::max<Index>(tuning.vec, 1);
+    const Index length = pattern_.target_length();
+    if (by_list_) {
+      const Index line = ceil_div(64, pattern_.shape.row_bytes());
+      return tuning.block > 0 ? tuning.block * vec
+                              : round_up(ceil_div(length, team_.size()), std::lcm(vec, line));
+    }
+    return tuning.block > 0 ? ceil_div(tuning.block, ceil_div(length, vec))
+                            : ceil_div(pattern_.count, team_.size());
+  }
+
+  void each_repeat(const Loops& loop, const Operands& operands, const Share& share) const {
+    for (Index repeat = 0; repeat < pattern_.count; ++repeat) {
+      loop.along_list(
+          operands,
+          {pattern_.length, walks_.start_of(kSource, repeat), walks_.start_of(kTarget, repeat)},
+          share);
+    }
+  }
+
+  const Team& team_;
+  const Job& job_;
+  const Pattern& pattern_;
+  Walks walks_;
+  std::size_t form_;
+  bool by_list_;
+  std::vector<Workset> worksets_;
+};
+
+const OpenmpLoops kLoops("moves", make_passes<MovePasses>);
+
+}  // namespace
+
+std::vector<std::string_view> openmp_variants() {
+  std::vector<std::string_view> names;
+  names.reserve(kVariants.size());
+  for (const Variant& variant : kVariants) names.push_back(variant.name);
+  return names;
+}
+
+}  // namespace spatter

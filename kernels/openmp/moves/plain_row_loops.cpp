@@ -1,0 +1,95 @@
+#include "kernels/openmp/moves/loops.hpp"
+
+// Rows, fields and bags, in the loops that an application would have.
+namespace spatter {
+namespace {
+
+// A `Fields` or `Width` of 0 is the shape's. An application's compiler knows small ones.
+template <Form F, class T, class Entry, int Fields, int Width>
+void move_rows(const Operands& operands, const Span& span, const Share& share) {
+  const auto lists = Typed<T, Entry>::of(operands);
+  const int fields = Fields > 0 ? Fields : operands.shape.fields;
+  const Index width = Width > 0 ? Width : operands.shape.width;
+  std::array<T*, (Fields > 0 ? Fields : kMostFields)> targets;
+  std::array<const T*, targets.size()> sources;
+  for (int field = 0; field < fields; ++field) {
+    targets[field] = static_cast<T*>(operands.target[field]) + span.target * width;
+    sources[field] = static_cast<const T*>(operands.source[field]) + span.source * width;
+  }
+  for (Index begin = share.first; begin < share.end; begin += share.step) {
+    const Index end = std::min(share.end, begin + share.chunk);
+    for (Index j = begin; j < end; ++j) {
+      const Index entry = F.nested ? lists.inner[j] : j;
+      const Index from = width * (F.gathers ? lists.gather[entry] : j);
+      const Index to = width * (F.scatters ? lists.scatter[entry] : j);
+      for (int field = 0; field < fields; ++field) {
+        T* __restrict const target = targets[field] + to;
+        const T* __restrict const source = sources[field] + from;
+#pragma omp simd if (simd : F.operation == Operation::kAssign || F.operation == Operation::kAdd)
+        for (Index k = 0; k < width; ++k) store<F.operation>(target[k], source[k]);
+      }
+    }
+  }
+}
+
+template <class T, class Entry>
+void sum_bags(const Operands& operands, const Span& span, const Share& share) {
+  const auto* const list = static_cast<const Entry*>(operands.gather);
+  const Shape shape = operands.shape;
+  for (Index begin = share.first; begin < share.end; begin += share.step) {
+    for (Index bag = begin; bag < std::min(share.end, begin + share.chunk); ++bag) {
+      for (int field = 0; field < shape.fields; ++field) {
+        T* const sum = static_cast<T*>(operands.target[field]) + (span.target + bag) * shape.width;
+        for (Index k = 0; k < shape.width; ++k) sum[k] = 0;
+        for (Index j = bag * shape.bag; j < std::min(span.length, (bag + 1) * shape.bag); ++j) {
+          const T* const row =
+              static_cast<const T*>(operands.source[field]) + (span.source + list[j]) * shape.width;
+#pragma omp simd
+          for (Index k = 0; k < shape.width; ++k) sum[k] += row[k];
+        }
+      }
+    }
+  }
+}
+
+template <AlongList Loop>
+constexpr Loops kBoth = {Loop, repeats_of<Loop>};
+
+template <Form F, class T, class Entry>
+Loops loops_for(const Shape& shape) {
+  if constexpr (F.operation == Operation::kSum) {
+    return kBoth<sum_bags<T, Entry>>;
+  } else {
+    // Three coordinates are what meshes and particles have.
+    if constexpr (!F.nested && (F.gathers || F.scatters) && F.operation != Operation::kExchange) {
+      if (shape.fields == 3 && shape.width == 1) return kBoth<move_rows<F, T, Entry, 3, 1>>;
+      if (shape.fields == 1 && shape.width == 3) return kBoth<move_rows<F, T, Entry, 1, 3>>;
+    }
+    return shape.width == 1 ? kBoth<move_rows<F, T, Entry, 0, 1>>
+                            : kBoth<move_rows<F, T, Entry, 0, 0>>;
+  }
+}
+
+template <class T, class Entry, std::size_t... Row>
+Loops look_up(const LoopKey& key, std::index_sequence<Row...> /*forms*/) {
+  constexpr std::array kTable = {loops_for<kForms[Row], T, Entry>...};
+  return kTable[key.form](key.shape);
+}
+
+}  // namespace
+
+void repeat_by_repeat(AlongList along_list, const Operands& o, const Replay& replay,
+                      const Share& share) {
+  const Index rows = (replay.length + o.shape.bag - 1) / o.shape.bag;
+  const Share whole{0, rows, rows, rows, 1, share.prefetch};
+  for_each_repeat(o, replay, share, [&](const Span& span) { along_list(o, span, whole); });
+}
+
+Loops plain_row_loops(const LoopKey& key) {
+  return with_types(key.shape, [&](auto element, auto entry) {
+    return look_up<decltype(element), decltype(entry)>(key,
+                                                       std::make_index_sequence<kForms.size()>());
+  });
+}
+
+}  // namespace spatter
