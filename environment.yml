@@ -20,7 +20,6 @@ dependencies:
   - zlib
   - zstd
   - lz4-c
-  - elfutils
   - clhpp
   - ocl-icd
   - pocl>=3.1

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstdlib>
 #include <map>
 #include <memory>
@@ -72,6 +73,20 @@ std::string with_depth(std::string_view name, int deepest) {
   return result;
 }
 
+// Of a symbol that is too large to demangle: the last of the names that open it, each of which
+// follows its length.
+std::string function_in(std::string_view symbol) {
+  std::string_view rest = symbol.substr(symbol.starts_with("_ZN") ? 3 : 2);
+  std::string_view name = symbol;
+  for (std::size_t length = 0; rest.size() > 1; rest.remove_prefix(name.size())) {
+    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), length);
+    if (error != std::errc()) break;
+    rest.remove_prefix(end - rest.begin());
+    name = rest.substr(0, length);
+  }
+  return std::string(name).append(name != symbol && rest.starts_with('I') ? "<...>" : "");
+}
+
 bool is_newer(std::string_view target, std::string_view other) {
   const auto digits = [](std::string_view name) { return name.find_last_of("0123456789"); };
   return std::pair(digits(target), target) > std::pair(digits(other), other);
@@ -125,7 +140,10 @@ std::string abridged(std::string_view name) {
   return result;
 }
 
-std::string label_of(std::string_view symbol) { return abridged(short_name(symbol)); }
+std::string label_of(std::string_view symbol) {
+  const std::string name = short_name(symbol);
+  return abridged(name == symbol && symbol.starts_with("_Z") ? function_in(symbol) : name);
+}
 
 bool is_kernel_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == text.npos;

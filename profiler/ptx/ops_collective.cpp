@@ -23,9 +23,11 @@ void shuffle(const Instruction& in, Warp& warp, Mask lanes) {
     const int choices[] = {self - b, self + b, self ^ b, (self & segment) | (b & ~segment)};
     const bool in_range = in.mode == kUp ? choices[kUp] >= limit : choices[in.mode] <= limit;
     const unsigned from = in_range ? choices[in.mode] : self;
-    warp.target(in, 0).values[lane] = value[from];
+    // PTX leaves an idle lane's value undefined. NVIDIA's reduction sample relies on a zero.
+    const bool takes_part = (lanes >> from & 1) != 0;
+    warp.target(in, 0).values[lane] = takes_part ? value[from] : 0;
     warp.target(in, 1).values[lane] = in_range;
-    doubt.add(Mask{1} << lane, (lanes >> from & 1) != 0 ? value.doubt.of(from) : kUndefined);
+    doubt.add(Mask{1} << lane, takes_part ? value.doubt.of(from) : kUndefined);
   });
   warp.target(in, 0).doubt.replace(doubt, lanes);
   warp.target(in, 1).doubt.replace(choice, lanes);

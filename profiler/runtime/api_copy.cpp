@@ -80,6 +80,16 @@ cudaError_t cudaMemcpyAsync(void* target, const void* source, size_t count, cuda
   return serve([&] { copy(target, source, count, kind, stream_of(stream), false); });
 }
 
+cudaError_t cudaMemcpyPeer(void* target, int /*target_device*/, const void* source,
+                           int /*source_device*/, size_t count) {
+  return cudaMemcpy(target, source, count, cudaMemcpyDeviceToDevice);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* target, int /*target_device*/, const void* source,
+                                int /*source_device*/, size_t count, cudaStream_t stream) {
+  return cudaMemcpyAsync(target, source, count, cudaMemcpyDeviceToDevice, stream);
+}
+
 cudaError_t cudaMemcpy2D(void* target, size_t target_pitch, const void* source, size_t source_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
   return serve([&] {
@@ -154,6 +164,20 @@ cudaError_t cudaMemset2DAsync(void* target, size_t pitch, int value, size_t widt
 
 cudaError_t cudaMemset2D(void* target, size_t pitch, int value, size_t width, size_t height) {
   return cudaMemset2DAsync(target, pitch, value, width, height, nullptr);
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr target, int value, cudaExtent extent,
+                              cudaStream_t stream) {
+  cudaError_t error = cudaSuccess;
+  for (std::size_t z = 0; z < extent.depth && error == cudaSuccess; ++z) {
+    error = cudaMemset2DAsync(static_cast<char*>(target.ptr) + z * target.ysize * target.pitch,
+                              target.pitch, value, extent.width, extent.height, stream);
+  }
+  return error;
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr target, int value, cudaExtent extent) {
+  return cudaMemset3DAsync(target, value, extent, nullptr);
 }
 
 cudaError_t cudaMemsetAsync(void* target, int value, size_t count, cudaStream_t stream) {

@@ -133,6 +133,10 @@ cudaError_t cudaSetDevice(int device) {
   });
 }
 
+cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
+  return serve([&] { properties_of(device); });
+}
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return serve([&] { *properties = properties_of(device); });
 }

@@ -122,6 +122,21 @@ cudaError_t cudaFuncSetCacheConfig(const void* /*stub*/, cudaFuncCache /*prefere
   return serve_hint();
 }
 
+cudaError_t cudaFuncSetSharedMemConfig(const void* /*stub*/, cudaSharedMemConfig /*width*/) {
+  return serve_hint();
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* stub, int blocks,
+                                                      int threads) {
+  return serve([&] {
+    require(blocks > 0 && threads > 0);
+    const Kernel& kernel = kernel_of(stub);
+    const std::size_t share = (kMostSharedBytes + kReservedSharedBytes) / blocks;
+    const std::size_t taken = kernel.program.shared_bytes + kReservedSharedBytes;
+    *bytes = std::min(share - std::min(share, taken), kernel.most_dynamic_shared_bytes);
+  });
+}
+
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* stub,
                                                                    int threads, size_t shared_bytes,
                                                                    unsigned /*flags*/) {

@@ -81,6 +81,10 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
   return serve([&] { *priority = stream_of(stream).priority; });
 }
 
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return serve([&] { *device = stream_of(stream).device; });
+}
+
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
   return serve([&] { *flags = stream_of(stream).flags; });
 }

@@ -176,6 +176,15 @@ class Profiling : public Policy, private ptx::Observer {
     if (is_recording_) recorder_->on_shared_request(request);
   }
 
+  // The program gives all its data, so this is a clock, or shared or local memory that it never set.
+  void on_guess(const ptx::Instruction& instruction, ptx::Decision decision,
+                ptx::Origin origin) override {
+    if (!is_recording_ || !guesses_.emplace(&instruction, decision).second) return;
+    profile_.assumptions.push_back(
+        {place_of(task_->program, instruction, launched_at_[&task_->program]), decision,
+         current_gpu().device.memory.origins().describe(origin)});
+  }
+
   void on_print(std::string_view text) override {
     std::fwrite(text.data(), 1, text.size(), stdout);
   }
@@ -235,6 +244,7 @@ class Profiling : public Policy, private ptx::Observer {
   std::map<std::string, std::uint64_t> allocations_;
   std::map<const ptx::Program*, bool> is_named_;
   std::map<const ptx::Program*, SourcePlace> launched_at_;
+  std::set<std::pair<const ptx::Instruction*, ptx::Decision>> guesses_;
   std::optional<Recorder> recorder_;
   std::optional<Trace> trace_;
   Profile profile_;

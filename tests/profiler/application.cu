@@ -43,6 +43,11 @@ __global__ void greet(const volatile int* flag) {
   printf("%s %3d|%-5.1f|%lld%%%c\n", "thread", ++greeting, 0.25, 1LL << 40, '!');
 }
 
+__global__ void dawdle() {
+  for (const long long start = clock64(); clock64() - start < 1000;) {  // the clock
+  }
+}
+
 void run_gather(int launches) {
   std::vector<int> indices(STEP * kCount);
   for (int i = 0; i < kCount; ++i) indices[STEP * i] = i * i % 1000;
@@ -87,6 +92,31 @@ void run_scale() {
   CHECK(cudaMemcpyFromSymbol(&number, total, sizeof number) == cudaSuccess && number == 5);
 }
 
+void run_planes() {
+  const cudaExtent whole = make_cudaExtent(4, 3, 2);
+  char planes[2][3][4] = {};
+  cudaMemcpy3DParms copy = {};
+  cudaMalloc3D(&copy.srcPtr, whole);
+  cudaMemset3D(copy.srcPtr, 7, whole);
+  cudaMemset3D(copy.srcPtr, 9, make_cudaExtent(3, 2, 2));
+  copy.dstPtr = make_cudaPitchedPtr(planes, 4, 4, 3);
+  copy.extent = whole;
+  copy.kind = cudaMemcpyDeviceToHost;
+  CHECK(cudaMemcpy3D(&copy) == cudaSuccess);
+  CHECK(planes[1][1][2] == 9 && planes[1][1][3] == 7 && planes[0][2][0] == 7);
+}
+
+// An H100's multiprocessor holds 2048 threads and 228 KiB, of which each block takes 1 KiB more.
+void check_occupancy() {
+  int blocks = 0;
+  std::size_t bytes = 0;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, gather, 256, 0);
+  CHECK(blocks == 8);
+  cudaOccupancyAvailableDynamicSMemPerBlock(&bytes, gather, 6, 256);
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, gather, 256, bytes);
+  CHECK(bytes == 37 << 10 && blocks == 6);
+}
+
 // The kernel waits for a flag that the host sets only after the launch.
 void run_greet(int answer) {
   int* flag = nullptr;
@@ -106,6 +136,8 @@ int main(int argc, char** argv) {
     run_scale();
     cudaProfilerStop();
     run_greet(1);
+    run_planes();
+    check_occupancy();
   }
   if (mode == "spin") run_greet(0);
   if (int* flag = nullptr; mode == "leave" && cudaMallocHost(&flag, sizeof(int)) == cudaSuccess)
@@ -115,6 +147,7 @@ int main(int argc, char** argv) {
     for (;;) pause();
   }
   if (mode == "crash") cudaMemcpyFromSymbol(reinterpret_cast<void*>(8), total, 4);
+  if (mode == "clock") dawdle<<<1, 1>>>();
   if (mode == "abort") std::abort();
   if (mode == "vanish") _exit(0);
   if (mode == "stray") gather<<<1, 1>>>(nullptr, nullptr, nullptr);

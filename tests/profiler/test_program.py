@@ -107,8 +107,11 @@ class Results(LookupTest):
             f"S_IS{i}_S{i}_E" for i in string.digits + string.ascii_uppercase
         )
         path = self.write("k.ptx", f".version 7.0 .address_size 64 .entry {symbol}() {{}}")
-        self.assertEqual(self.run_program(path, "--list").stdout, f"1. {symbol[:77]}...\n")
+        self.assertEqual(self.run_program(path, "--list").stdout, "1. f\n")
         self.assertEqual(self.run_program(path, "--list --kernel 1").stdout, f"1. {symbol}\n")
+        symbol = symbol.replace("_Z1f1AIiiE", "_ZN3cub6detail5SweepI1AIiiE") + "EEvv"
+        path = self.write("k.ptx", f".version 7.0 .address_size 64 .entry {symbol}() {{}}")
+        self.assertEqual(self.run_program(path, "--list").stdout, "1. Sweep<...>\n")
 
     def test_a_users_text_stays_text(self):
         name = 'a"\\\x1b$(b)'

@@ -163,6 +163,11 @@ class Results(RunTest):
             for key in ("total_regions", "faar_regions", "class", "metrics"):
                 self.assertEqual(kernel[key], self.saved()[key])
 
+    def test_a_branch_on_a_clock_is_an_assumption(self):
+        self.assertIn("depends on a clock", self.run_it("clock").stderr)
+        places = {text_of(assumption["source"]) for assumption in self.saved()["assumptions"]}
+        self.assertEqual(places, {place("the clock")})
+
     def test_a_launch_that_never_ran_is_told_of(self):
         self.assertIn("without waiting for 1 of its launches", self.run_it("leave").stderr)
 
