@@ -55,7 +55,8 @@ std::string_view kernel_of(const Pattern& pattern, bool keeps_inner) {
 
 DeckWriter::DeckWriter(std::ostream& out) : out_(out) { out_ << '['; }
 
-void DeckWriter::add(std::string_view name, const Pattern& pattern, bool atomic_writes) {
+void DeckWriter::add(std::string_view name, const Pattern& pattern, bool atomic_writes,
+                     std::string_view type) {
   const bool replayed =
       replays_in_spatter_2(pattern.gather) && replays_in_spatter_2(pattern.scatter);
   if (const Index length = replayed ? pattern.length : pattern.elements(); length > kMostIndices) {
@@ -66,6 +67,7 @@ void DeckWriter::add(std::string_view name, const Pattern& pattern, bool atomic_
   out_ << (empty_ ? "\n" : ",\n") << "  {\"name\": " << json_string(name) << ", \"kernel\": \""
        << kernel_of(pattern, replayed) << "\", \"count\": " << (replayed ? pattern.count : 1);
   if (replayed && pattern.wrap != 1) out_ << ", \"wrap\": " << pattern.wrap;
+  if (!type.empty()) out_ << ", \"type\": " << json_string(type);
   if (atomic_writes) out_ << ", \"atomic-writes\": true";
   const auto write_side = [&](const Side& side, const std::string& own_suffix) {
     const std::string suffix = pattern.gather && pattern.scatter ? own_suffix : "";

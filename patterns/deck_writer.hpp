@@ -14,7 +14,9 @@ class DeckWriter {
 
   /// `pattern` must have an indexed side. What 2.1 cannot replay (a list of deltas, a negative
   /// delta, random bases) is written out as one long list; past kMostIndices that is an InputError.
-  void add(std::string_view name, const Pattern& pattern, bool atomic_writes = false);
+  /// A `type` is written under that key, which 2.1 ignores.
+  void add(std::string_view name, const Pattern& pattern, bool atomic_writes = false,
+           std::string_view type = {});
   void finish();
 
  private:

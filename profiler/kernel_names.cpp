@@ -76,14 +76,17 @@ std::string with_depth(std::string_view name, int deepest) {
 // Of a symbol that is too large to demangle: the last of the names that open it, each of which
 // follows its length.
 std::string function_in(std::string_view symbol) {
-  std::string_view rest = symbol.substr(symbol.starts_with("_ZN") ? 3 : 2);
+  const bool is_nested = symbol.starts_with("_ZN");
+  std::string_view rest = symbol.substr(is_nested ? 3 : 2);
   std::string_view name = symbol;
-  for (std::size_t length = 0; rest.size() > 1; rest.remove_prefix(name.size())) {
+  do {
+    std::size_t length = 0;
     const auto [end, error] = std::from_chars(rest.begin(), rest.end(), length);
     if (error != std::errc()) break;
     rest.remove_prefix(end - rest.begin());
     name = rest.substr(0, length);
-  }
+    rest.remove_prefix(name.size());
+  } while (is_nested);
   return std::string(name).append(name != symbol && rest.starts_with('I') ? "<...>" : "");
 }
 

@@ -42,13 +42,16 @@ void Trace::write_deck(std::ostream& out) const {
   for (const auto& [key, list] : lists_) {
     const ptx::Access access = key.second;
     std::vector<Index> indices = list.offsets;
-    for (Index& index : indices) index /= list.element_bytes;
+    // A deck has no type under 4 bytes. Counting words keeps the replay on the kernel's sectors.
+    const unsigned unit = std::max(list.element_bytes, 4U);
+    for (Index& index : indices) index >>= std::countr_zero(unit);
     Pattern pattern;
     pattern.length = std::ssize(indices);
     (access == ptx::Access::kLoad ? pattern.gather : pattern.scatter) =
         Side{IndexList(std::move(indices))};
-    writer.add(fmt::format("{} {}s of {} bytes", list.buffer, name_of(access), list.element_bytes),
-               pattern, access == ptx::Access::kAtomic);
+    writer.add(fmt::format("{} {}s of {} bytes{}", list.buffer, name_of(access), list.element_bytes,
+                           unit == list.element_bytes ? "" : ", as 4-byte words"),
+               pattern, access == ptx::Access::kAtomic, unit == 4 ? "f32" : "f64");
   }
   writer.finish();
 }

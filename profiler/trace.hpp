@@ -20,7 +20,7 @@ class Trace {
   bool empty() const { return lists_.empty(); }
 
   /// An entry for the loads of each buffer, one for its stores and one for its atomics. An index
-  /// counts the narrowest elements of its entry.
+  /// counts the narrowest elements of its entry, or 4-byte words if those are narrower.
   void write_deck(std::ostream& out) const;
 
  private:

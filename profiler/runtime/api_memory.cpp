@@ -145,7 +145,9 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*at
   return serve_hint();
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*kept_bytes*/) { return serve_hint(); }
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*kept_bytes*/) {
+  return serve_hint();
+}
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return serve([&] {

@@ -176,7 +176,8 @@ class Profiling : public Policy, private ptx::Observer {
     if (is_recording_) recorder_->on_shared_request(request);
   }
 
-  // The program gives all its data, so this is a clock, or shared or local memory that it never set.
+  // The program gives all its data, so this is a clock, or shared or local memory that it never
+  // set.
   void on_guess(const ptx::Instruction& instruction, ptx::Decision decision,
                 ptx::Origin origin) override {
     if (!is_recording_ || !guesses_.emplace(&instruction, decision).second) return;

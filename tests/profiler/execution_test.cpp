@@ -111,8 +111,9 @@ TEST(PtxWarp, Shuffles) {
                  [](unsigned t) { return t ^ 5; });
   expect_results("shfl.sync.idx.b32 %r0, %t, 2, 0x101f, -1;", 32,
                  [](unsigned t) { return t / 16 * 16 + 2; });
-  expect_results("setp.lt.u32 %p1, %t, 8; mov.b32 %r0, 0; @%p1 shfl.sync.down.b32 %r0, %t, 4, 31, 255;", 32,
-                 [](unsigned t) { return t < 4 ? t + 4 : 0; });
+  expect_results(
+      "setp.lt.u32 %p1, %t, 8; mov.b32 %r0, 0; @%p1 shfl.sync.down.b32 %r0, %t, 4, 31, 255;", 32,
+      [](unsigned t) { return t < 4 ? t + 4 : 0; });
 }
 
 TEST(PtxWarp, VotesMatchesAndReductions) {

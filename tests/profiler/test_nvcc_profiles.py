@@ -164,9 +164,9 @@ class Examples(ProgramTest):
         rows, entries = 128 * 128, 5 * 128 * 128
         self.assertEqual(result["not_measured"], [])
         self.assertCountEqual(
-            [(row["name"].split("/")[0], row["bytes_moved"] / 8) for row in result["benchmarks"]],
-            [("Gather", count) for count in (2 * rows, entries, entries, entries)]
-            + [("Scatter", count) for count in (rows + 1, entries, rows)],
+            [(row["name"].split("/")[0], row["bytes_moved"]) for row in result["benchmarks"]],
+            [("Gather", count) for count in (4 * 2 * rows, 4 * entries, 8 * entries, 8 * entries)]
+            + [("Scatter", count) for count in (4 * (rows + 1), 4 * entries, 8 * rows)],
         )
 
     def test_a_cuda_file_is_compiled_with_its_options_and_keeps_its_lines(self):

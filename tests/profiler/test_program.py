@@ -90,6 +90,18 @@ class Results(LookupTest):
             {"launch0.arg1": 0, "t": 8, "launch0.arg3": 0, "launch1.arg1": 0, "launch1.arg3": 0},
         )
 
+    def test_a_deck_carries_the_size_of_its_elements(self):
+        for bits, kind, step in ((8, "f32", 2), (16, "f32", 2), (32, "f32", 2), (64, "f64", 1)):
+            path = self.write(
+                "k.ptx",
+                ".version 7.0 .address_size 64 .entry k(.param .u64 .ptr a) { .reg .b64 %a, %v;"
+                ".reg .b32 %t; ld.param.u64 %a, [a]; mov.u32 %t, %tid.x;"
+                f"mad.wide.u32 %a, %t, 8, %a; ld.global.u{bits} %v, [%a]; }}",
+            )
+            self.run_program(path, "--grid 1 --block 3 --export-deck deck.json")
+            (entry,) = json.loads((self.folder / "deck.json").read_text())
+            self.assertEqual((entry["type"], entry["pattern"]), (kind, [0, step, 2 * step]))
+
     def test_deck_lists_each_buffers_elements_in_order(self):
         self.run_program(PTX, f"{GIVEN} --export-deck deck.json")
         deck = json.loads((self.folder / "deck.json").read_text())

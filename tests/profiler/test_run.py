@@ -62,7 +62,9 @@ class WholeWay(RunTest):
         self.run_it(options="--export-deck deck.json")
         deck = json.loads((self.folder / "deck.json").read_text())
         (entry,) = (entry for entry in deck if entry["name"].startswith(place("the table")))
-        self.assertEqual((entry["kernel"], entry["pattern"]), ("Gather", INDICES))
+        self.assertEqual(
+            (entry["kernel"], entry["type"], entry["pattern"]), ("Gather", "f32", INDICES)
+        )
         options = ["--deck=deck.json", "--backend=openmp", "--allocator=default", "--stream=1000"]
         options += ["--benchmark_dry_run", "--benchmark_out=result.json"]
         subprocess.run([BUILD / "spatter_bench", *options], cwd=self.folder, check=True)
@@ -70,7 +72,7 @@ class WholeWay(RunTest):
         self.assertEqual(result["not_measured"], [])
         self.assertCountEqual(
             [(row["name"].split("/")[0], row["bytes_moved"]) for row in result["benchmarks"]],
-            [(kernel, 8 * 256) for kernel in ("Gather", "Gather", "Scatter")],
+            [(kernel, 4 * 256) for kernel in ("Gather", "Gather", "Scatter")],
         )
 
     def gate(self, old, new):
@@ -180,7 +182,9 @@ class Results(RunTest):
         copy = next(access for access in accesses if "bulk" in access["instruction"])
         self.assertEqual(text_of(copy["source"]), place("the transform", source))
         self.assertIn("/include/", copy["library"]["file"])
-        self.assertRegex(result.stdout, r"Sectors per request of transform_kernel<.{,60}, \.\.\.>\n")
+        self.assertRegex(
+            result.stdout, r"Sectors per request of transform_kernel<.{,60}, \.\.\.>\n"
+        )
 
 
 class Failures(RunTest):
