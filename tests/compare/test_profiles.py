@@ -56,6 +56,13 @@ def test_wavefronts_count_too(run, before, code):
     assert ("most at k.cu:7" in outcome.out) == json.loads(Path("v").read_text())["failed"] == code
 
 
+def test_long_names_pair_in_full_and_are_shown_short(run):
+    kernels = [{"kernel": name, "label": "k<...>", "launches": 1} for name in ("lookup", "k<int>")]
+    old = profile("old", {3: 8}, kernel="k<int>", kernels=kernels)
+    new = profile("new", {3: 16}, kernel="k<int>", kernels=kernels, file="/b/../k.cu")
+    assert "k<...> #2/sectors  (8 to 16; most at /k.cu:3," in run("gate", old, new).out
+
+
 def test_what_cannot_be_compared_is_told(run):
     outcome = run("gate", profile("old", {3: 8}), profile("new", {3: 8}, {7: 64}, grid=2))
     assert outcome.code == 0

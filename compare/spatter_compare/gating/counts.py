@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from pathlib import PurePath
 
 from ..errors import InputError
-from ..inputs.kernel_counts import KernelCounts, Line
+from ..inputs.kernel_counts import Kernel, KernelCounts, Line
 from ..text import counted
 from .findings import Comparison, Finding
 from .intervals import Interval, Verdict, verdict_of
@@ -23,20 +23,23 @@ def compare_counts(
             f"no kernel pairs: the old profile starts with {first[0]}, the new with {first[1]}"
         )
     kinds = [kind for kind in old.kinds if kind in new.kinds]
+    labels = _labels(before | after)
     findings, relaunched = [], []
     for name, kernel in before.items():
         if name not in after:
-            findings.append(Finding(name, Verdict.BROKEN, note="missing from the new profile"))
+            findings.append(
+                Finding(labels[name], Verdict.BROKEN, note="missing from the new profile")
+            )
             continue
         if (kernel.launches, kernel.shapes) != (after[name].launches, after[name].shapes):
             relaunched.append(name)
         for kind in kinds:
             was, now = kernel.costs[kind], after[name].costs[kind]
             if was or now or kind == kinds[0]:
-                findings.append(_judge(f"{name}/{kind}", was, now, threshold))
+                findings.append(_judge(f"{labels[name]}/{kind}", was, now, threshold))
     added = [name for name in after if name not in before]
     warnings = [
-        f"{what} {counted(len(names), 'kernel')}, first {names[0]}"
+        f"{what} {counted(len(names), 'kernel')}, first {labels[names[0]]}"
         for names, what in ((relaunched, "the launches differ in"), (added, "no old counts for"))
         if names
     ]
@@ -45,6 +48,17 @@ def compare_counts(
         warnings += [f"{side.path} has no {kind}, so they are not compared" for kind in lacking]
         warnings += [f"{side.path}: {doubt}" for doubt in side.doubts]
     return Comparison(findings, warnings, threshold, is_exact=True)
+
+
+def _labels(kernels: dict[str, Kernel]) -> dict[str, str]:
+    """Thrust's names run to a thousand letters. Short forms that are alike get a number."""
+    uses: Counter[str] = Counter()
+    labels = {}
+    for name, kernel in kernels.items():
+        label = kernel.label or name
+        uses[label] += 1
+        labels[name] = label if uses[label] == 1 else f"{label} #{uses[label]}"
+    return labels
 
 
 def _judge(name: str, old: Counter[Line], new: Counter[Line], threshold: float) -> Finding:

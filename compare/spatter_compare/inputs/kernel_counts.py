@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from os.path import normpath
 from pathlib import Path
 
 from ..errors import InputError, at_place
@@ -17,6 +18,7 @@ Line = tuple[str, int]  # a source file and line, or "PTX" and the line there
 
 @dataclass
 class Kernel:
+    label: str = ""  # a short form of a long name
     launches: int = 0
     shapes: set[str] = field(default_factory=set)  # each grid with its block
     costs: dict[str, Counter[Line]] = field(default_factory=lambda: {k: Counter() for k in _LISTS})
@@ -48,6 +50,7 @@ def counts_of(document: Object, path: Path) -> KernelCounts:
     for index, item in enumerate(objects(document, "kernels") if has_totals else []):
         with at_place(f"kernels[{index}]"):
             kernel_of(item).launches += int(number(item, "launches", 0))
+            kernel_of(item).label = documents.field(item, "label", str, "")
     kinds = [kind for kind, key in _LISTS.items() if key in document or kind == "sectors"]
     for kind in kinds:
         for index, access in enumerate(objects(document, _LISTS[kind])):
@@ -63,4 +66,4 @@ def _line_of(access: Object) -> Line:
     if access.get("source") is None:
         return "PTX", int(number(access, "ptx_line", 0))
     source = documents.field(access, "source", dict)
-    return documents.field(source, "file", str), int(number(source, "line", 0))
+    return normpath(documents.field(source, "file", str)), int(number(source, "line", 0))
