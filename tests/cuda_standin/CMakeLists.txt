@@ -30,6 +30,16 @@ add_test(NAME CudaBackend.Program
 set_tests_properties(CudaBackend.Program PROPERTIES LABELS python TIMEOUT 600
                      ENVIRONMENT SPATTER_BENCH_STANDIN=$<TARGET_FILE:spatter_bench_standin>)
 
+# The same again, linked as a user's program is, for the gate on the kernels' sectors.
+if(TARGET spatter_cudart)
+  target_compile_options(spatter_cuda_kernels PRIVATE -lineinfo)
+  add_executable(spatter_bench_shared ${PROJECT_SOURCE_DIR}/benchmarks/programs/bench_main.cpp)
+  target_link_libraries(spatter_bench_shared PRIVATE spatter_benchmarks CUDA::cudart)
+  add_test(NAME CudaBackend.Gate COMMAND ${SPATTER_PYTHON} -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/gate_kernels.py ${PROJECT_BINARY_DIR})
+  set_tests_properties(CudaBackend.Gate PROPERTIES LABELS python TIMEOUT 600)
+endif()
+
 # One process for all kernels, so that the PTX is parsed once. Here a skip would be a failure.
 add_executable(conformance_standin ../kernels/conformance_test.cpp)
 target_compile_options(conformance_standin PRIVATE -O0)
