@@ -12,6 +12,7 @@ class Machine:
 
     def __init__(self, seed, memory=2):
         self.chance, self.drift, self.free = random.Random(seed), 1.0, memory
+        self.now, self.set_up_seconds = 0.0, 0.1
 
     def time(self):
         self.drift = min(max(self.drift * self.chance.lognormvariate(0, 0.03), 0.7), 1.4)
@@ -38,6 +39,7 @@ class Bench:
             if self.machine.free == 0:
                 return {"status": "skipped", "reason": "needs 9 GiB"}
             self.machine.free -= 1
+            self.machine.now += self.machine.set_up_seconds
             if command == "retune" or name not in self.picks:
                 self.picks[name] = chance.choice(self.variants)
             self.open, self.factor = name, self.picks[name] * chance.lognormvariate(0, self.pages)
@@ -49,10 +51,9 @@ class Bench:
             if case == "garbles":
                 return {"status": "ok", "seconds": "soon"}
             milliseconds = 20 if case == "wrong" else case
-            return {
-                "status": "ok",
-                "seconds": milliseconds / 1e3 * self.factor * self.machine.time(),
-            }
+            seconds = milliseconds / 1e3 * self.factor * self.machine.time()
+            self.machine.now += max(seconds, 0.01)  # short passes are repeated
+            return {"status": "ok", "seconds": seconds}
         self.open = None
         self.machine.free += 1
         return {"status": "failed", "reason": "cell 7"} if case == "wrong" else {"status": "ok"}

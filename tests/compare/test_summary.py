@@ -84,6 +84,13 @@ def test_rows_are_drawn_by_their_bytes(saved):
     ] * 3
 
 
+def test_structures_stand_beside_fields_or_else_make_a_curve(saved):
+    options = ("width:3", "width:8", "fields:3")
+    cases = [sweeps.measured(uniform(options=option, rand=100), 4) for option in options]
+    assert len(numbers(charts(saved(*cases, *sweeps.shapes()))["shapes"])) == 3
+    assert [key[2] for key in numbers(opening(saved(*cases))[1])] == ["24", "64"]
+
+
 def test_full_bandwidth_is_not_claimed_from_skew_or_cache(saved):
     cases = sweeps.shapes(top=30)
     cases[2][0] |= {"label": "partly in cache", "bytes_per_second": 90e9}

@@ -34,7 +34,7 @@ class InProcess(LiveBuild):
 
 
 def compare(old, new):
-    return take_turns(InProcess(old), InProcess(new), 0.05, lambda message: None)
+    return take_turns(InProcess(old), InProcess(new), 0.05, lambda _: None, lambda: old.machine.now)
 
 
 def trial(seed, changes, **keys):
@@ -73,6 +73,15 @@ def test_turns_alternate_and_stop_once_decided():
     assert [bench for bench, line in heard if line == f"open {A}"] == [old, new, new, old] * 3
     assert [bench for bench, line in heard if line == "turn"][:16] == [old, new] * 8
     assert old.heard.count("close") == new.heard.count("close") == 6
+
+
+@pytest.mark.parametrize(("set_up_seconds", "turns"), [(0.01, 8), (0.205, 21), (5, 64)])
+def test_turns_of_short_passes_last_as_long_as_the_set_up(set_up_seconds, turns):
+    machine = Machine(1)
+    machine.set_up_seconds = set_up_seconds
+    old, new = (Bench(machine, {A: 0.5}) for _ in range(2))
+    compare(old, new)
+    assert old.heard.index("close") == 1 + turns
 
 
 def test_a_variant_that_really_changed_is_told():

@@ -11,6 +11,8 @@ from .children import OutOfTime
 from .findings import OTHER_INDICES, Comparison, Finding, variant_note
 from .intervals import Verdict
 
+_FEWEST_PICKS = 4  # that can show a habit of the tuner
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -77,7 +79,7 @@ class Tally:
         notes = [counted(len(samples.ratios), self._plan.sample)]
         # Trials differ by chance too, so only a change in most rounds is worth telling.
         variants, count = samples.variants.most_common(1)[0]
-        if 2 * count > len(samples.ratios):
+        if count >= _FEWEST_PICKS and 2 * count > len(samples.ratios):
             notes.append(variant_note(*variants))
         note = "; ".join(filter(None, notes))
         return Finding(name, verdict, interval, note, interval.high <= 1 + self._threshold)

@@ -4,6 +4,7 @@ The turns of one set-up share its pages and its tuning, which are worth a few pe
 gives one sample, and the interval comes from the spread between set-ups.
 """
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from statistics import median
@@ -22,7 +23,8 @@ from .tally import Plan, Tally
 # A sample is a median already, so little is trimmed.
 _PLAN = Plan((6, 10, 16, 26, 42, 68, 110), "set-up", 0.1)
 _FEWEST_TURNS, _MOST_TURNS = 8, 64
-_ENOUGH_SECONDS = 0.25  # of timed passes in a set-up, which costs about as much
+
+Clock = Callable[[], float]
 
 
 def compare_builds(
@@ -44,9 +46,13 @@ def compare_builds(
 
 
 def take_turns(
-    old: LiveBuild, new: LiveBuild, threshold: float, tell: Callable[[str], None]
+    old: LiveBuild,
+    new: LiveBuild,
+    threshold: float,
+    tell: Callable[[str], None],
+    clock: Clock = time.monotonic,
 ) -> Comparison:
-    match = _Match(old, new, threshold)
+    match = _Match(old, new, threshold, clock)
     match.play_round(new_first=False)
     return match.finish(tell)
 
@@ -68,8 +74,8 @@ def _blaming(build: LiveBuild) -> Iterator[None]:
 
 
 class _Match:
-    def __init__(self, old: LiveBuild, new: LiveBuild, threshold: float) -> None:
-        self._old, self._new = old, new
+    def __init__(self, old: LiveBuild, new: LiveBuild, threshold: float, clock: Clock) -> None:
+        self._old, self._new, self._clock = old, new, clock
         known, kept = set(old.cases), set(new.cases)
         if known.isdisjoint(kept):
             first = [next(iter(build.cases), "nothing") for build in (old, new)]
@@ -132,6 +138,7 @@ class _Match:
         times: dict[LiveBuild, list[float]] = {build: [] for build in builds}
         opened: list[LiveBuild] = []
         is_tuned = (self._old, name) in self._labels and (self._new, name) in self._labels
+        start = self._clock()
         try:
             for build in builds:
                 # Kept, two picks that differ by chance would bias every sample the same way.
@@ -139,9 +146,11 @@ class _Match:
                 with _blaming(build):
                     self._labels[build, name] = build.open(name, retune)
                 opened.append(build)
+            # Set-ups differ by more than their turns do, so the turns get only as long as it took.
+            enough = 2 * self._clock() - start
             # Strictly in turn, so that each finds the caches as the other left them.
             for turn in range(_MOST_TURNS):
-                if turn >= _FEWEST_TURNS and sum(map(sum, times.values())) >= _ENOUGH_SECONDS:
+                if turn >= _FEWEST_TURNS and self._clock() >= enough:
                     break
                 for build in builds:
                     with _blaming(build):

@@ -19,7 +19,12 @@ Curves = dict[tuple[str, str], list[Row]]  # by kernel and label; the smallest r
 
 def row_curves(rows: Sequence[Row]) -> Curves:
     """One device's random look-ups that differ only in the size of a row."""
-    random = [r for r in rows if r.name.pattern == "table" or r.name.axes.get("rand") == 100]
+    tables = _curves([row for row in rows if row.name.pattern == "table"])
+    # Beside tables, shuffled rows are there to be held against fields, in the chart of shapes.
+    return tables or _curves([row for row in rows if row.name.axes.get("rand") == 100])
+
+
+def _curves(random: Sequence[Row]) -> Curves:
     curves = {}
     for key, members in grouped(random, lambda row: (row.name.kernel, _label(row))).items():
         types = Counter(row.name.options.get("type") for row in members)
