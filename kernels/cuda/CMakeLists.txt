@@ -7,7 +7,9 @@ endforeach()
 # stand-in runtime.
 add_library(spatter_cuda_kernels OBJECT support_kernels.cu ${kernels})
 target_include_directories(spatter_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(spatter_cuda_kernels PRIVATE --expt-relaxed-constexpr -Xfatbin=-compress-all
+# With the tests, the gate on the kernels names source lines.
+target_compile_options(spatter_cuda_kernels PRIVATE --expt-relaxed-constexpr $<$<BOOL:${SPATTER_TESTS}>:-lineinfo>
+  -Xfatbin=-compress-all
   -Xptxas=--warn-on-spills "$<$<CONFIG:Release>:-Xcompiler=-O0>"
   "$<$<BOOL:${SPATTER_WERROR}>:-Xptxas=--warning-as-error;--Werror=all-warnings>")
 if(SPATTER_CUDA_GENCODE)

@@ -74,8 +74,8 @@ void Programs::enqueue(const cl::Kernel& kernel, Index items, Index group) {
 
 void Programs::release_hold() {
   if (hold_() == nullptr) return;
-  clFlush(queue_());
   std::exchange(hold_, {}).setStatus(CL_COMPLETE);
+  clFlush(queue_());  // not before: a flush may wait for the work, as Oclgrind's does
 }
 
 double Programs::time(const std::function<void()>& enqueue_all) {

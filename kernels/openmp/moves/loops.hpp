@@ -75,6 +75,8 @@ Loops simd_loops(const LoopKey& key);
 Loops plain_row_loops(const LoopKey& key);
 Loops row_loops(const LoopKey& key);
 Loops sum_loops(const LoopKey& key);
+/// A quicker loop than row_loops() has, for some short rows with prefetches; else null.
+AlongList short_row_loop(const LoopKey& key);
 
 /// Entries that a loop may read past the end of a list, in its guard.
 inline constexpr Index kSpareEntries = 128;

@@ -113,7 +113,8 @@ void along_list(const Operands& operands, const Span& span, const Share& share) 
         const Index list_lead = lists.from(begin, j, until);
         Lookahead ahead{prefetch.level, sparse.from(begin, j, until)};
         const bool in_parts = j == begin && part > 0;
-        const Index length = in_parts ? part : until - j;
+        const Index length =
+            in_parts ? part : (until - j + Item::kBatch - 1) / Item::kBatch * Item::kBatch;
         const Index reach = in_parts ? parts * part : length;
         if (j + reach + ahead.entries > end + kSpareEntries) ahead.entries = 0;
         for (Index start = j; start < j + length; start += Item::kBatch) {

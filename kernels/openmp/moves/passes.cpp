@@ -14,7 +14,10 @@ namespace {
 static_assert(kSpareEntries * sizeof(Index) <= Layout::kGuardBytes);
 
 Loops tuned_row_loops(const LoopKey& key) {
-  return kForms[key.form].operation == Operation::kSum ? sum_loops(key) : row_loops(key);
+  if (kForms[key.form].operation == Operation::kSum) return sum_loops(key);
+  Loops loops = row_loops(key);
+  if (const AlongList quicker = short_row_loop(key)) loops.along_list = quicker;
+  return loops;
 }
 
 struct Variant {
@@ -24,16 +27,16 @@ struct Variant {
   bool streams = false;
 };
 
-// Among equals a trial takes the earliest. Those that stream stand together, since a change of
-// store costs it some passes to settle.
+// Among equals a trial takes the earliest, and a small gain from streaming or prefetching is more
+// often real than not. Those that stream stand together, since a change of store costs a pass.
 constexpr auto kVariants = std::to_array<Variant>({
-    {"scalar", scalar_loops, nullptr},
+    {"stream-prefetch", scalar_loops, tuned_row_loops, true},
+    {"stream", scalar_loops, tuned_row_loops, true},
+    {"simd-stream", simd_loops, nullptr, true},
     {"prefetch", scalar_loops, tuned_row_loops},
+    {"scalar", scalar_loops, nullptr},
     {"simd", simd_loops, tuned_row_loops},
     {"plain", plain_loops, plain_row_loops},
-    {"stream", scalar_loops, tuned_row_loops, true},
-    {"stream-prefetch", scalar_loops, tuned_row_loops, true},
-    {"simd-stream", simd_loops, nullptr, true},
 });
 
 class MovePasses final : public Passes {
@@ -52,7 +55,7 @@ class MovePasses final : public Passes {
   }
 
   Choices choices() const override {
-    Choices choices{{}, {8, 4, 16}, {0, 4096}, {1, 2}, {2, 1}, {128, 64, 256, 32}};
+    Choices choices{{}, {8, 4, 16}, {0, 4096}, {1, 2}, {2, 1}, {64, 32, 128, 256}};
     for (const Variant& variant : kVariants) {
       if (has(loops({variant.name, 8}))) choices.variants.push_back(variant.name);
     }

@@ -92,6 +92,9 @@ HWY_INLINE void move_queued_at(const Operands& o, const Index* from, const Index
   const int fields = OneField ? 1 : o.shape.fields;
   const bool fetches_source = o.gather != nullptr;
   const bool fetches_target = Row::kReadsTarget && o.scatter != nullptr;
+  // A burst of prefetches would fill the queue of misses while the stores wait.
+  const bool by_lines =
+      Level > 0 && Row::kBytes == 0 && bytes % 64 == 0 && hn::Lanes(hn::ScalableTag<float>()) <= 16;
   // Copies, which a store to a row cannot change.
   const void* const first_source = o.source[0];
   void* const first_target = o.target[0];
@@ -104,12 +107,19 @@ HWY_INLINE void move_queued_at(const Operands& o, const Index* from, const Index
     do {
       const void* const source = OneField ? first_source : o.source[field];
       void* const target = OneField ? first_target : o.target[field];
-      if constexpr (Level > 0) {
-        if (fetches_source) prefetch_row<Level>(source, source_later, bytes);
-        if (fetches_target) prefetch_row<Level>(target, target_later, bytes);
+      const auto move_part = [&](Index at, Index size) HWY_ATTR __attribute__((always_inline)) {
+        if constexpr (Level > 0) {
+          if (fetches_source) prefetch_row<Level>(source, source_later + at, size);
+          if (fetches_target) prefetch_row<Level>(target, target_later + at, size);
+        }
+        Row::move(static_cast<char*>(target) + target_at + at,
+                  static_cast<const char*>(source) + source_at + at, size);
+      };
+      if (by_lines) {
+        for (Index at = 0; at < bytes; at += 64) move_part(at, 64);
+      } else {
+        move_part(0, bytes);
       }
-      Row::move(static_cast<char*>(target) + target_at,
-                static_cast<const char*>(source) + source_at, bytes);
     } while (++field < fields);
   }
 }
