@@ -7,9 +7,11 @@ import re
 import subprocess
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
 BENCH = Path(os.environ["SPATTER_BENCH_STANDIN"])
+PROFILER = BENCH.parents[2] / "spatter_profile"
 ONCE = "--backend=cuda --benchmark_dry_run --worksets=1 --allocator=padded"
 VARIANTS = "coalesced,readonly,streaming"
 FIXED = f"{ONCE} --vec=2 --block=64 --impl=coalesced"
@@ -19,14 +21,15 @@ SMALL = f"{FIXED} --kernel=Gather,Scatter --elements=1000 --rand=100"
 class Run:
     """One run: its exit code, messages, rows, and the launches that moved elements."""
 
-    def __init__(self, options, fault="", kernel="move_", deck=None):
+    def __init__(self, options, fault="", kernel="move_", deck=None, card="", logs=True):
         with tempfile.TemporaryDirectory() as folder:
             result, log = Path(folder, "result.json"), Path(folder, "launches")
             env = dict(
                 os.environ,
                 CUDA_STANDIN_FAULT=fault,
+                CUDA_STANDIN_CARD=card,
                 CUDA_STANDIN_KERNEL=kernel,
-                CUDA_STANDIN_LOG=log,
+                CUDA_STANDIN_LOG=log if logs else "",
             )
             command = [BENCH, *options.split(), f"--benchmark_out={result}"]
             if deck:
@@ -47,19 +50,17 @@ def deck_of_every_form(length, count):
     inner = shuffler.sample(range(length), length)
     # With `wrap` at `count`, no repeat overwrites another's dense side, so all are checked.
     entry = {"pattern": spread, "count": count, "wrap": count, "delta": 2 * length}
+    two_sides = {"pattern-gather": spread, "pattern-scatter": inner}
+    two_sides |= {"count": count, "delta-scatter": length}
     return [
         *({**entry, "kernel": name} for name in ("Copy", "Gather", "Scatter", "ScatterAdd")),
         {**entry, "kernel": "ScatterAdd", "pattern": [i // 3 for i in spread], "delta": [1, 5]},
         {**entry, "kernel": "ScatterAtomic", "pattern": [i // 3 for i in spread]},
         {**entry, "kernel": "GatherMulti", "pattern-gather": inner},
         {**entry, "kernel": "ScatterMulti", "pattern-scatter": inner},
-        {
-            "kernel": "GS",
-            "count": count,
-            "pattern-gather": spread,
-            "pattern-scatter": inner,
-            "delta-scatter": length,
-        },
+        {**two_sides, "kernel": "GS"},
+        {**two_sides, "kernel": "GSAdd"},
+        {**two_sides, "kernel": "GSAdd", "pattern-scatter": [i // 3 for i in inner]},
     ]
 
 
@@ -73,22 +74,28 @@ class BackendTest(unittest.TestCase):
 class Kernels(BackendTest):
     def test_every_kernel_that_was_compiled_passes_the_check(self):
         launched = set()
-        for vec in (1, 2, 4, 8, 16, 32, 64):
+        for vec in (1, 2, 4, 8, 16, 64):
             # Whole tiles and a ragged end; a list of 2048 is replayed by two workers.
             for variants, deck in (
-                (f"plain,{VARIANTS}", deck_of_every_form(2 * 32 * vec + 37, 1)),
-                (VARIANTS, deck_of_every_form(2048, 2 * vec + 3)),
+                (f"plain,bypass,{VARIANTS}", deck_of_every_form(2 * 32 * vec + 37, 1)),
+                (VARIANTS, deck_of_every_form(2048, 2 * min(vec, 16) + 3) if vec < 64 else None),
             ):
-                run = self.measure(f"{ONCE} --block=32 --vec={vec} --impl={variants}", deck=deck)
-                launched |= {launch["symbol"] for launch in run.passes}
-        compiled = set(re.findall(r"\.entry (\w*move_\w+)", BENCH.read_bytes().decode("latin-1")))
-        self.assertEqual(launched, compiled)
+                if deck:
+                    run = Run(f"{ONCE} --block=32 --vec={vec} --impl={variants}", deck=deck)
+                    self.assertEqual(run.code, 0, run.messages)
+                    launched |= {launch["symbol"] for launch in run.passes}
+        shapes = "--type=f64,f32 --index=i64,i32 --width=2,3,4 --vec=1,4,8 --bag=5"
+        deck = [*deck_of_every_form(50, 1)[1:6], {"kernel": "GatherSum", "pattern": "UNIFORM:9:2"}]
+        run = self.measure(f"{ONCE} --block=32 --impl=coalesced --count=1 {shapes}", deck=deck)
+        launched |= {launch["symbol"] for launch in run.passes}
+        ptx = subprocess.check_output([PROFILER, BENCH, "--print-ptx"], text=True)
+        self.assertEqual(launched, set(re.findall(r"\.entry (\w*move_\w+)", ptx)))
 
     def test_a_wrong_index_fails_the_check(self):
         deck = deck_of_every_form(100, 1) + deck_of_every_form(100, 9)
         run = Run(FIXED, "wrong-index", deck=[entry for entry in deck if entry["kernel"] != "Copy"])
         self.assertEqual((run.code, run.rows), (1, []), run.messages)
-        self.assertEqual([case["reason"][:12] for case in run.others], ["wrong result"] * 16)
+        self.assertEqual([case["reason"][:12] for case in run.others], ["wrong result"] * 20)
 
     def test_line_bytes_are_the_sectors_that_a_pass_touches(self):
         for axes in (
@@ -96,6 +103,8 @@ class Kernels(BackendTest):
             "--elements=1001 --stride=2 --rand=100",
             "--elements=1002 --stride=3 --rand=50",
             "--elements=1003 --stride=128 --rand=100",
+            "--elements=1004 --stride=3 --rand=100 --type=f32 --index=i32 --fields=5",
+            "--elements=300 --rows=1000 --zipf=1.05 --width=3",
         ):
             for kernel in ("Gather", "Scatter", "GS"):
                 with self.subTest(f"{kernel} {axes}"):
@@ -112,6 +121,35 @@ class Kernels(BackendTest):
 
         few, many = loads(16), loads(48)
         self.assertEqual([many[symbol] - few[symbol] for symbol in few], [32 * 4096 // 32] * 6)
+
+
+class OnAnH100(BackendTest):
+    """On a card with an H100's sizes. The stand-in's times mean nothing."""
+
+    def test_a_shuffled_source_that_the_l2_can_largely_hold_is_labelled(self):
+        options = f"{FIXED} --kernel=Gather --rand=0,100 --elements=2^21 --stream=1 --worksets=2"
+        run = self.measure(options, card="h100", logs=False)
+        self.assertEqual(["in cache" in row.get("label", "") for row in run.rows], [False, True])
+
+    def test_quick_has_rows_that_are_larger_than_the_l2(self):
+        names = Run("--sweep=quick --backend=cuda --benchmark_list_tests", card="h100").messages
+        self.assertEqual(names.count("n:67108864"), 2 * 2 * 4 * 2)
+
+    def test_passes_are_timed_back_to_back_between_two_events(self):
+        options = SMALL.replace("--benchmark_dry_run", "--runs=1 --benchmark_min_time=0 --stream=1")
+        run = self.measure(f"{options} --benchmark_filter=Gather", card="h100")
+        (row,) = run.rows
+        self.assertIn("timed in bursts", row["label"])
+        self.assertAlmostEqual(row["iterations"] * row["real_time"], 1e6, delta=5e5)
+        bursts = Counter(launch["events_before"] for launch in run.passes)
+        self.assertEqual(max(bursts.values()), row["iterations"])
+
+    def test_a_replays_grid_is_one_wave_at_the_kernels_own_occupancy(self):
+        options = "--pattern=UNIFORM:8:1 --count=40000 --block=256 --impl=coalesced --vec=1,16"
+        run = self.measure(f"{ONCE} --stream=1 {options}", card="h100")
+        few_registers, many = (run.passes[i]["blocks"] for i in (0, -1))
+        self.assertEqual(few_registers, 132 * 2048 // 256)
+        self.assertIn(many, [132 * blocks for blocks in range(2, 8)])
 
 
 class Program(BackendTest):

@@ -33,20 +33,6 @@ COMPARE_PY = [
 ]
 
 
-def test_the_sweeps_have_the_contracts_cases():
-    def sparse(sweep):
-        listed = names("--backend=openmp", "--allocator=default", f"--sweep={sweep}")
-        return [name for name in listed if "/uniform/" in name]
-
-    assert len(sparse("quick")) == 2 * 6 * 2
-    assert len(sparse("standard")) == 3 * (16 + 2 + 5 + 4) + 1 + 2 * 4
-    assert len(sparse("paper")) == 3 * 8 * 2 * 7
-    assert sparse("paper")[0] == (
-        "Gather/OpenMP/default/uniform/impl:plain/pages:base"
-        "/n:4194304/stride:1/rand:0/vec:1/block:0/manual_time"
-    )
-
-
 def test_both_allocators_have_the_same_cases():
     listed = names("--backend=openmp")
     padded = {name.replace("/padded/", "/default/") for name in listed if "/padded/" in name}

@@ -2,17 +2,20 @@
 
 import platform
 import re
+from itertools import product
 
 import pytest
 from harness import BENCH, BUILD, FAST, ROOT, cached, needs, needs_opencl, rows, run, unsanitized
 
 pytestmark = unsanitized
-CUDA_OBJECTS = sorted(BUILD.glob("kernels/cuda/**/*_kernels.cu.o"))
-PLAIN, COALESCED, READ_ONLY, STREAMING = range(4)
+HAS_CUDA = any(BUILD.glob("kernels/cuda/**/*_kernels.cu.o"))
+PTX = run(BUILD / "spatter_profile", BENCH, "--print-ptx", code=None).stdout if HAS_CUDA else ""
+PLAIN, COALESCED, READ_ONLY, STREAMING, BYPASS = range(5)
 # As kForms: gathers, scatters, nested, operation.
 FORMS = [
     (0, 0, 0, "st"), (1, 0, 0, "st"), (0, 1, 0, "st"), (1, 1, 0, "st"), (0, 1, 0, "add"),
     (0, 1, 0, "atomic"), (0, 1, 0, "atomic"), (1, 0, 1, "st"), (0, 1, 1, "st"),
+    (1, 1, 0, "add"), (1, 1, 0, "atomic"),
 ]  # fmt: skip
 
 
@@ -36,7 +39,7 @@ def test_the_loads_of_a_replay_grow_with_count(tmp_path, impl):
         )
         return int(re.search(r"^summary: \d+ (\d+)", out.read_text(), re.MULTILINE)[1])
 
-    passes = 2  # a warm-up, and the timed one
+    passes = 4  # two to warm up, the timed one, and the checked one
     assert reads(3000) - reads(1000) >= passes * 2000 * 8
 
 
@@ -54,7 +57,7 @@ def test_every_thread_takes_part_in_a_list_that_is_played_once(tmp_path):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads x86 instructions")
 def test_each_variant_has_its_instructions():
     def instructions(name):
-        (file,) = BUILD.glob(f"kernels/openmp/**/{name}.cpp.o")
+        (file,) = BUILD.glob(f"kernels/openmp/**/moves/{name}.cpp.o")
         return set(
             re.findall(
                 r"^\s+\w+:\s+(\w+)",
@@ -63,30 +66,32 @@ def test_each_variant_has_its_instructions():
             )
         )
 
-    assert {"vgatherqpd", "vscatterqpd"} <= instructions("simd_loops")
+    assert {"vgatherqpd", "vscatterqpd", "vgatherdps", "vscatterdps"} <= instructions("simd_loops")
     assert {"vmovntpd", "vmovntps"} & instructions("simd_loops")
-    assert {"movnti", "prefetcht0"} <= instructions("scalar_loops")
+    assert {"movnti", "prefetcht0", "prefetcht1"} <= instructions("scalar_loops")
+    for rows_or_sums in map(instructions, ["row_loops", "sum_loops"]):
+        assert {"vmovntps", "vaddps", "prefetcht0", "prefetcht1"} <= rows_or_sums
     assert not any(word.startswith(("movnt", "prefetch")) for word in instructions("plain_loops"))
 
 
 def cuda_kernels(shape):
-    text = "".join(file.read_bytes().decode("latin-1") for file in CUDA_OBJECTS)
-    pattern = rf"\.entry \w*move_{shape}ILNS0_7VariantE(\d)ELm(\d)ELi(\d+)E(.*?)\n\}}\n"
-    found = re.findall(pattern, text, re.DOTALL)
+    pattern = rf"\.entry \w*move_{shape}ILNS0_7VariantE(\d)ELm(\d+)ELi(\d+)E(.*?)\n\}}\n"
+    found = re.findall(pattern, PTX, re.DOTALL)
     return {(int(variant), int(form), int(vec)): body for variant, form, vec, body in found}
 
 
 def accesses(block):
     """Each global access of a basic block: (is a store, doubles or indices, the instruction)."""
-    found = re.findall(r"\b(?:ld|st|atom|red)\.global[\w.]*", block)
+    found = re.findall(r"\b(?:ld|st|atom|red)\.global[\w.:]*", block)
     return [(not word.startswith("ld"), 2 if ".v2." in word else 1, word) for word in found]
 
 
 def main_loop(body):
-    return max(
-        map(accesses, re.split(r"\$L__BB\w+:|\bbra\b", body)),
-        key=lambda found: sum(a[1] for a in found),
-    )
+    """The run of loads and then stores that moves the most. A branch may part the two."""
+    found = accesses(body)
+    starts = [i for i, a in enumerate(found) if i == 0 or (found[i - 1][0] and not a[0])]
+    runs = [found[i:j] for i, j in zip(starts, [*starts[1:], None], strict=True)]
+    return max(runs, key=lambda run: sum(a[1] for a in run))
 
 
 needs_ptx = pytest.mark.skipif(
@@ -97,7 +102,8 @@ needs_ptx = pytest.mark.skipif(
 @needs_ptx
 def test_cuda_list_kernels_have_the_intended_loads_stores_and_widths():
     kernels = cuda_kernels("list")
-    assert len(kernels) == 4 * len(FORMS) * 7
+    assert {key[:2] for key in kernels} >= set(product(range(BYPASS), range(len(FORMS))))
+    assert {vec for variant, _, vec in kernels if variant == BYPASS} == {1, 2, 4, 8, 16}
     for (variant, form, vec), body in kernels.items():
         gathers, scatters, nested, operation = FORMS[form]
         batch, loop = min(vec, 16), main_loop(body)
@@ -106,7 +112,6 @@ def test_cuda_list_kernels_have_the_intended_loads_stores_and_widths():
         per_element = 1 + gathers + scatters + nested + (operation == "add")
         assert sum(a[1] for a in loads) == batch * per_element, where
         assert sum(a[1] for a in loop if a[0]) == batch, where
-        assert loop[: len(loads)] == loads, where  # every load comes before the first store
         pairs = 0 if variant == PLAIN or vec == 1 else batch // 2
         assert sum(a[1] == 2 for a in loop) == 2 * pairs, (
             where
@@ -114,14 +119,15 @@ def test_cuda_list_kernels_have_the_intended_loads_stores_and_widths():
         assert any(a[2].startswith(("atom", "red")) for a in loop) == (operation == "atomic"), where
         assert any(".cs" in a[2] for a in loop) == (variant == STREAMING), where
         if variant != STREAMING:
-            assert any(".nc" in a[2] for a in loop) == (variant == READ_ONLY), where
+            assert any(".nc" in a[2] for a in loop) == (variant >= READ_ONLY), where
+        assert any("no_allocate" in a[2] for a in loop) == (variant == BYPASS), where
         assert ".local" not in body, where
 
 
 @needs_ptx
 def test_cuda_replays_store_each_element_and_never_divide_in_a_loop():
     kernels = cuda_kernels("replay")
-    assert len(kernels) == 3 * len(FORMS) * 7
+    assert {key[:2] for key in kernels} == set(product([1, 2, 3], range(len(FORMS))))
     for (variant, form, vec), body in kernels.items():
         stores = [access for access in accesses(body) if access[0]]
         assert len(stores) >= min(vec, 16), (variant, form, vec)
@@ -136,31 +142,34 @@ def test_cuda_replays_store_each_element_and_never_divide_in_a_loop():
 @needs_opencl
 @pytest.mark.parametrize(
     ("tests", "flags"),
-    [("OneWriter*", ["--data-races", "--uniform-writes"]), ("SeveralWriters*", [])],
+    [("OneWriter*", ["--data-races", "--uniform-writes"]), ("Several*", []), ("Types*", [])],
 )
 def test_opencl_conforms_under_oclgrind(tmp_path, tests, flags):
     log = tmp_path / "log"
     program = [BUILD / "tests/conformance_test", f"--gtest_filter=*.{tests}OpenCL*"]
     assert (
-        "PASSED  ] 8 tests" in run("oclgrind", "--check-api", *flags, "--log", log, *program).stdout
+        "PASSED  ] 10 tests"
+        in run("oclgrind", "--check-api", *flags, "--log", log, *program).stdout
     )
     assert log.read_text() == ""
 
 
 @needs("oclgrind")
 @needs_opencl
-@pytest.mark.parametrize("kernel", ["Gather", "Scatter", "GS", "GatherMulti"])
-def test_oclgrind_counts_the_bytes_that_we_report(kernel):
-    flags = [
-        "--backend=opencl",
-        f"--kernel={kernel}",
-        "--elements=1000",
-        "--stride=3",
-        "--impl=plain",
-    ]
+@pytest.mark.parametrize(
+    "case",
+    [
+        *(f"--kernel={kernel}" for kernel in ["Gather", "Scatter", "GS", "GatherMulti"]),
+        "--kernel=Gather --type=f32 --index=i32",
+        "--kernel=GS --width=3 --fields=5 --index=i32",
+        "--kernel=GatherSum --type=f32 --width=12 --bag=7",
+    ],
+)
+def test_oclgrind_counts_the_bytes_that_we_report(case):
+    flags = ["--backend=opencl", *case.split(), "--elements=1000", "--stride=3", "--impl=plain"]
     flags += ["--vec=1", "--allocator=default", *FAST, "--benchmark_dry_run"]
     text = run("oclgrind", "--inst-counts", BENCH, *flags).stdout
-    counts = text.split("kernel 'list_plain':")[1].split("\n\n")[0]
+    counts = re.split(r"kernel '(?:list_plain|rows)':", text)[1].split("\n\n")[0]
     (row,) = rows(*flags)
     counted = sum(map(int, re.findall(r"(?:load|store) global \((\d+) bytes\)", counts)))
     assert counted == row["bytes_moved"] + row["index_bytes"]

@@ -17,7 +17,8 @@ two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="it needs two CPUs")
 
 def thread_masks(*flags, **options):
     """The CPUs that each thread may use, in the middle of the second case."""
-    command = [BENCH, "--kernel=gather", "--elements=1Mi", *FAST, "--benchmark_min_time=1", *flags]
+    command = [BENCH, "--kernel=gather", "--elements=1Mi,2Mi", *FAST, *flags]
+    command += ["--benchmark_min_time=1", "--allocator=default"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         next(line for line in process.stdout if line.startswith("Gather/"))
         time.sleep(0.3)
