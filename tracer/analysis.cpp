@@ -50,14 +50,17 @@ Analysis::Analysis(const Module& module, const Choice& choice, Tracker& tracker)
   }
   std::ranges::stable_sort(accesses, std::greater(), [](const Access& a) { return a.site->count; });
   if (accesses.size() > kMostSites) accesses.erase(accesses.begin() + kMostSites, accesses.end());
-  join_updates(spans);
+  std::ranges::stable_sort(accesses, {},
+                           [](const Access& a) { return Dependences::start(*a.site); });
+  Dependences dependences(module.began_midway);
+  join_updates(spans, dependences);
 
   std::set<const Site*> strays;
   for (const Access& access : accesses) {
     const Site& site = *access.site;
     const Steps& own = steps[&site - module.sites.data()];
     if (site.size_varies || site.size > kLongestCopy || own.only_slides(kLongestRow)) continue;
-    const auto indexing = indexing_of(site, lists);
+    const auto indexing = dependences.indexing_of(site, lists);
     if (own.is_contiguous() && !(indexing && indexing->is_evident)) continue;
     if (indexing || site.count >= kFewestWithoutList) {
       trails_.push_back(tracker.trail_of(site, indexing));
@@ -67,11 +70,37 @@ Analysis::Analysis(const Module& module, const Choice& choice, Tracker& tracker)
     }
   }
   std::erase_if(accesses, [&](const Access& access) { return strays.contains(access.site); });
+  drop_contiguous_branches(trails_, tracker);
   for (const Array& array : arrays_of(trails_)) add_sides(array, tracker);
+  for (Side& side : sides) find_bag(side);
+}
+
+// An embedding bag: the gather's line adds each row into a dense row, which it stays on for a
+// while.
+void Analysis::find_bag(Side& side) const {
+  if (side.kind != Kind::kRead || side.shape.width == 1) return;
+  const auto sum = std::ranges::find_if(accesses, [&](const Access& access) {
+    return access.kind == Kind::kUpdate && access.motion == Motion::kContiguous &&
+           access.place.file == side.place.file && access.place.line == side.place.line &&
+           access.site->size == side.shape.element_bytes && access.site->count == side.accesses;
+  });
+  if (sum == accesses.end()) return;
+  const Word row_bytes = side.shape.width * side.shape.element_bytes;
+  Cursor cursor(sum->site->longest_log());
+  Word highest = 0, additions = 0, elements = 0;
+  for (; additions < side.length * side.shape.width && cursor.next() &&
+         cursor.address + row_bytes > highest;
+       ++additions) {
+    if (cursor.address > highest) highest = cursor.address, ++elements;
+  }
+  if (elements < side.shape.width || additions < 2 * elements) return;
+  side.bag = (additions + elements / 2) / elements;
+  if (additions % elements != 0)
+    side.shape.notes.insert("its bags differ in size; this is their mean");
 }
 
 // A read that is only sometimes written back stays a read as well.
-void Analysis::join_updates(const std::vector<Span>& spans) {
+void Analysis::join_updates(const std::vector<Span>& spans, Dependences& dependences) {
   const auto span_of = [&](const Access& access) {
     return spans[access.site - module_.sites.data()];
   };
@@ -80,7 +109,7 @@ void Analysis::join_updates(const std::vector<Span>& spans) {
     if (write.kind == Kind::kRead) continue;
     for (const Access& read : accesses) {
       if (read.kind != Kind::kRead || !span_of(write).meets(span_of(read)) ||
-          !writes_back(*write.site, *read.site)) {
+          !dependences.writes_back(*write.site, *read.site)) {
         continue;
       }
       write.kind = Kind::kUpdate;

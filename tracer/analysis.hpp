@@ -26,6 +26,7 @@ struct Side {
   Word accesses;
   Rows shape;  ///< without the indices
   Word length, highest, digest;
+  Word bag;  ///< rows that are added into one; 0 if they are not summed
 };
 
 /// Shell patterns. An empty list chooses everything.
@@ -45,8 +46,9 @@ class Analysis {
   bool has_chosen_sites = false;
 
  private:
-  void join_updates(const std::vector<Span>& spans);
+  void join_updates(const std::vector<Span>& spans, Dependences& dependences);
   void add_sides(const Array& array, Tracker& tracker);
+  void find_bag(Side& side) const;
   Access& access_of(const Trail* trail);
 
   const Module& module_;

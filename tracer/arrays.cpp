@@ -97,7 +97,55 @@ bool is_contiguous(const Steps& steps, bool has_list) {
   return has_list ? steps.only_slides(1000) : steps.is_contiguous();
 }
 
+// It climbs without a list, by uneven steps that skip few cache lines.
+bool is_masked(const Trail& trail) {
+  return !trail.is_strided && !trail.stays &&
+         trail.addresses.high - trail.addresses.low < kLineBytes * trail.visits;
+}
+
+// Between them they touch nearly every element, and each only once.
+bool fill_array(const Array& branches, Tracker& tracker) {
+  const Word size = branches[0]->site->size;
+  Span span;
+  Word visits = 0;
+  for (const Trail* trail : branches) {
+    span.add(trail->addresses.low), span.add(trail->addresses.high);
+    visits += trail->visits;
+  }
+  const Word elements = (span.high - span.low) / size + 1;
+  if (visits * 10 < elements * 9 || visits > elements) return false;
+  std::vector<bool> touched(elements);
+  for (const Trail* trail : branches) {
+    for (const Visit& visit : tracker.visits_of(*trail)) {
+      auto element = touched[(trail->origin + visit.offset - span.low) / size];
+      if (element) return false;
+      element = true;
+    }
+  }
+  return true;
+}
+
 }  // namespace
+
+void drop_contiguous_branches(std::vector<Trail>& trails, Tracker& tracker) {
+  const auto climbs = [](const Trail& trail) { return !trail.indexing && trail.ascends; };
+  std::set<const Site*> dropped;
+  for (const Trail& trail : trails) {
+    if (!climbs(trail) || dropped.contains(trail.site)) continue;
+    Array branches = {&trail};
+    for (const Trail& other : trails) {
+      if (&other != &trail && climbs(other) && other.site->kind == trail.site->kind &&
+          other.site->size == trail.site->size && other.addresses.meets(trail.addresses) &&
+          other.shares_loop_with(trail)) {
+        branches.push_back(&other);
+      }
+    }
+    if (is_masked(trail)) dropped.insert(trail.site);
+    if (branches.size() == 1 || !fill_array(branches, tracker)) continue;
+    for (const Trail* branch : branches) dropped.insert(branch->site);
+  }
+  std::erase_if(trails, [&](const Trail& trail) { return dropped.contains(trail.site); });
+}
 
 std::vector<Array> arrays_of(const std::vector<Trail>& trails) {
   std::vector<Array> arrays;
@@ -136,7 +184,7 @@ Rows rows_of(const Array& array, bool counts_from_one, Tracker& tracker) {
       own = std::move(both);
     }
     cells = std::move(own);
-    if (trail->moves_on) rows.notes.insert("the first of several arrays that this loop is given");
+    if (trail->moves_on) rows.notes.insert("the largest of several arrays that this loop is given");
     rows.is_whole &= trail->is_whole && cells.size() <= most;
     cells.resize(std::min<Word>(cells.size(), most));
   }

@@ -13,6 +13,10 @@ namespace spatter::tracer {
 /// the two ends of an edge, or the copies of an unrolled access.
 using Array = std::vector<const Trail*>;
 
+/// Drops the sites that only look sparse because a condition in a contiguous loop leaves out some
+/// elements, or gives them to another branch.
+void drop_contiguous_branches(std::vector<Trail>& trails, Tracker& tracker);
+
 std::vector<Array> arrays_of(const std::vector<Trail>& trails);
 
 /// An array's accesses as a replay can make them: an index selects `width` elements.

@@ -154,7 +154,9 @@ int build_for_tracing(Words command) {
   const fs::path runtime = runtime_folder();
   const Words flags = flags_for({command.begin(), command.begin() + compiler_words}, runtime);
   // These would take the lines out of the program.
-  std::erase_if(command, [](const auto& word) { return is_among(word, {"-s", "-gsplit-dwarf"}); });
+  std::erase_if(command, [](const auto& word) {
+    return is_among(word, {"-s", "-Wl,-s", "-Wl,--strip-all", "-gsplit-dwarf"});
+  });
   command.insert(command.end(), flags.begin(), flags.end());
   if (line.makes == Line::Makes::kProgram) {
     command.insert(command.end(), {"-pthread", "-Xlinker", runtime / "hooks.o"});

@@ -37,6 +37,7 @@ Word list_bytes(const Side* side) {
 
 void absorb(Entry& entry, const Entry& other) {
   entry.accesses += other.accesses;
+  entry.sides.insert(entry.sides.end(), other.sides.begin(), other.sides.end());
   entry.notes.insert(other.notes.begin(), other.notes.end());
   if (other.place.file == entry.place.file && other.place.line < entry.place.line)
     entry.place = other.place;
@@ -54,7 +55,10 @@ std::vector<Entry> join_fields(const std::vector<Side>& sides) {
 
   std::vector<Entry> entries;
   for (const Side* side : widest_first) {
-    Entry alone{.accesses = side->accesses, .place = side->place, .notes = side->shape.notes};
+    Entry alone{.sides = {side},
+                .accesses = side->accesses,
+                .place = side->place,
+                .notes = side->shape.notes};
     (side->kind == Kind::kRead ? alone.gather : alone.scatter) = side;
     if (const Word bytes = list_bytes(side); bytes == 1 || bytes == 2)
       alone.notes.insert(fmt::format("{}-byte indices are replayed as i32", bytes));
@@ -153,7 +157,7 @@ bool Entry::is_sample() const {
 }
 
 std::string Entry::kernel() const {
-  if (scatter == nullptr) return "Gather";
+  if (scatter == nullptr) return gather->bag != 0 ? "GatherSum" : "Gather";
   if (scatter->kind == Kind::kUpdate) return gather != nullptr ? "GSAdd" : "ScatterAdd";
   return gather != nullptr ? "GS" : "Scatter";
 }
@@ -199,6 +203,7 @@ void write_deck(std::ostream& out, const std::vector<Entry>& entries, Tracker& t
     if (!entry.index().empty()) out << R"(, "index": ")" << entry.index() << '"';
     if (const Word width = entry.main_side().shape.width; width > 1)
       out << ", \"width\": " << width;
+    if (entry.main_side().bag != 0) out << ", \"bag\": " << entry.main_side().bag;
     if (entry.fields > 1) out << ", \"fields\": " << entry.fields;
     if (entry.has_two_lists()) {
       write_list(out, "pattern-gather", *entry.gather, tracker);

@@ -13,6 +13,7 @@ namespace spatter::tracer {
 struct Entry {
   const Side* gather = nullptr;
   const Side* scatter = nullptr;
+  std::vector<const Side*> sides;  ///< all that it stands for
   Word fields = 1;
   Word accesses = 0;
   Place place;

@@ -5,31 +5,24 @@
 namespace spatter::tracer {
 namespace {
 
-// The log of `earlier` on the same thread, if it was being written soon after `log` began.
-const Log* log_beside(const Log& log, const Site& earlier) {
-  const Log* other = earlier.log_of(log.record.thread);
-  const bool beside = other != nullptr && other->record.first_time < log.record.first_time &&
-                      log.record.first_time < other->record.time;
-  return beside ? other : nullptr;
-}
-
 struct Fit {
   Word pitch = 0;
   Word samples = 0;
   Word surprises = 0;  ///< new indices that did not lead to the next element
+  Word distance = 0;   ///< from the last sample back to its index, in ticks
 };
 
 // A sample is the site's first access after the list has loaded a new value. Two give the pitch,
 // and the rest must agree on the base. A few bases are allowed, for arrays that take turns; many
 // mean that the list holds only offsets from something else.
-Fit fit(const Log& log, const Log& list_log, Word size) {
+Fit fit(const Log& log, Cursor list, Word size) {
   constexpr Word kSamples = 4096, kMostBases = 4;
-  Cursor access(log), list(list_log);
+  Cursor access(log);
   Fit found;
   Word address = 0, value = 0, idle = 0;
   std::vector<Word> bases;
   for (Word before = 0; found.samples < kSamples && access.next(); before = access.address) {
-    if (access.time > list_log.record.time) break;
+    if (access.time > list.log().record.time) break;
     const Word list_address = list.address;
     list.catch_up(access.time);
     if (list.address != list_address && access.address != before + size) ++found.surprises;
@@ -45,6 +38,7 @@ Fit fit(const Log& log, const Log& list_log, Word size) {
       found.pitch = bytes / elements;
     }
     address = access.address, value = list.value, idle = 0;
+    found.distance = access.time - list.time;
     const Word base = address - found.pitch * value;
     if (++found.samples == 1 || std::ranges::find(bases, base) != bases.end()) continue;
     bases.push_back(base);
@@ -60,32 +54,53 @@ bool may_be_list(const Site& site) {
                              [](const Log& log) { return log.record.index_changes > 3; });
 }
 
-std::optional<Indexing> indexing_of(const Site& site, const std::vector<const Site*>& lists) {
+// At the last access that `earlier` made before `log` began, if that was not long before.
+std::optional<Cursor> Dependences::cursor_beside(const Log& log, const Site& earlier) {
+  const Log* other = earlier.log_of(log.record.thread);
+  const Word now = log.record.first_time;
+  if (other == nullptr || other == &log || other->record.time <= now) return {};
+  if (other->record.first_time > now) {
+    const bool was_skipped = began_midway_ && other->record.first_time < format::kWindow;
+    return was_skipped ? std::optional(Cursor(*other)) : std::nullopt;
+  }
+  Cursor& cursor = cursors_.try_emplace(other, *other).first->second;
+  if (cursor.time >= now) cursor = Cursor(*other);
+  cursor.catch_up(now);
+  return now - cursor.time < format::kWindow ? std::optional(cursor) : std::nullopt;
+}
+
+std::optional<Indexing> Dependences::indexing_of(const Site& site,
+                                                 const std::vector<const Site*>& lists) {
   const Log& log = site.longest_log();
   std::optional<Indexing> best;
-  std::pair<Word, Word> best_rank;
+  Fit best_fit;
   for (const Site* list : lists) {
-    const Log* list_log = log_beside(log, *list);
-    if (list_log == nullptr) continue;
-    const Fit found = fit(log, *list_log, site.size);
-    // Of two lists that fit equally, the one that was loaded later is the nearer.
-    const std::pair rank(found.samples, list_log->record.first_time);
-    if (found.pitch >= site.size && rank > best_rank)
-      best = {list, found.pitch, found.surprises > 4}, best_rank = rank;
+    const auto cursor = cursor_beside(log, *list);
+    const Fit found = cursor ? fit(log, *cursor, site.size) : Fit{};
+    // Of two lists that fit equally, the one that was loaded later is taken.
+    if (found.pitch >= site.size &&
+        std::pair(found.samples, best_fit.distance) > std::pair(best_fit.samples, found.distance)) {
+      best = {list, found.pitch, found.surprises > 4};
+      best_fit = found;
+    }
   }
   return best;
 }
 
-bool writes_back(const Site& write, const Site& read) {
+bool Dependences::writes_back(const Site& write, const Site& read) {
   const Log& log = write.longest_log();
-  const Log* read_log = write.size == read.size ? log_beside(log, read) : nullptr;
-  if (read_log == nullptr) return false;
-  Cursor store(log), load(*read_log);
-  for (int n = 0; n < 256 && store.next(); ++n) {
-    if (!load.catch_up(store.time) || load.address != store.address) return false;
-    if (store.time > read_log->record.time) break;
+  auto load = write.size == read.size ? cursor_beside(log, read) : std::nullopt;
+  if (!load) return false;
+  Cursor store(log);
+  Word matched = 0, loaded = 0;
+  while (matched < 256 && store.next()) {
+    load->catch_up(store.time);
+    if (load->time == 0 && store.time == log.record.first_time) continue;  // its load was skipped
+    if (load->time == loaded || load->address != store.address) return false;
+    ++matched, loaded = load->time;
+    if (store.time > load->log().record.time) break;
   }
-  return true;
+  return matched > 0;
 }
 
 }  // namespace spatter::tracer

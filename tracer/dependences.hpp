@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -19,10 +20,25 @@ struct Indexing {
 /// Whether the site loads values that could be indices.
 bool may_be_list(const Site& site);
 
-/// Which of `lists` gives the site its addresses, if any does.
-std::optional<Indexing> indexing_of(const Site& site, const std::vector<const Site*>& lists);
+/// Quickest when it is asked about sites in the order of their start().
+class Dependences {
+ public:
+  /// With `began_midway`, the trace may have begun between two accesses of one iteration.
+  explicit Dependences(bool began_midway) : began_midway_(began_midway) {}
 
-/// Whether `write` stores to the cell that `read` has just loaded.
-bool writes_back(const Site& write, const Site& read);
+  static Word start(const Site& site) { return site.longest_log().record.first_time; }
+
+  /// Which of `lists` gives the site its addresses, if any does.
+  std::optional<Indexing> indexing_of(const Site& site, const std::vector<const Site*>& lists);
+
+  /// Whether `write` stores to the cell that `read` has just loaded.
+  bool writes_back(const Site& write, const Site& read);
+
+ private:
+  std::optional<Cursor> cursor_beside(const Log& log, const Site& earlier);
+
+  bool began_midway_;
+  std::map<const Log*, Cursor> cursors_;
+};
 
 }  // namespace spatter::tracer

@@ -149,7 +149,9 @@ Place place_of(const Site& site, const Chains& chains, const std::string& progra
   const auto users = std::ranges::find_if(chain, [](const Place& place) {
     return !place.file.empty() && !is_library_header(place.file);
   });
-  return users != chain.end() ? *users : chain[0];
+  if (users == chain.end()) return chain[0];
+  users->is_library_call = users != chain.begin();
+  return *users;
 }
 
 }  // namespace

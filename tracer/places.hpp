@@ -13,6 +13,7 @@ struct Place {
   int line = 0;      ///< 0 without debug lines
   std::string function;
   bool is_fortran = false;
+  bool is_library_call = false;  ///< the access itself is in a header, such as <algorithm>
 
   /// "app.c:41"
   std::string text() const;

@@ -36,15 +36,20 @@ void check_output(const Command& command, const fs::path& deck) {
 
 // Keeps the busiest entries, and returns how many were left out.
 Word keep_busiest(std::vector<Entry>& entries, Word top) {
+  const Word all = entries.size();
   std::ranges::stable_sort(entries, std::greater(), &Entry::accesses);
+  // One call of std::sort has a dozen loops, which should not crowd out the rest of the program.
+  std::map<std::string, int> seen;
+  std::erase_if(entries, [&](const Entry& entry) {
+    return entry.place.is_library_call && entry.index().empty() && ++seen[entry.place.text()] > 2;
+  });
   Word kept = 0;
   for (Word indices = 0; kept < std::min<Word>(top, entries.size()); ++kept) {
     indices += entries[kept].main_side().length * (entries[kept].has_two_lists() ? 2 : 1);
     if (indices > kMostIndicesInDeck) break;
   }
-  const Word left_out = entries.size() - kept;
   entries.resize(kept);
-  return left_out;
+  return all - kept;
 }
 
 std::string summary_of(const std::vector<const Module*>& modules) {
@@ -92,14 +97,13 @@ void report(const Command& command, const std::vector<const Module*>& modules,
         "no traced access is in the functions or files chosen; without --function and --file, the "
         "table shows their names");
   }
+  // In one piece, since other ranks print too.
+  std::string text = accesses.empty() ? "" : "\n" + table_of_sites(accesses, entries, command.top);
   const Word left_out = keep_busiest(entries, command.top);
   if (ending.signal != 0) {
     for (Entry& entry : entries)
       entry.notes.insert("a signal ended the run, perhaps within this sweep");
   }
-
-  // In one piece, since other ranks print too.
-  std::string text = accesses.empty() ? "" : "\n" + table_of_sites(accesses, command.top);
   text += entries.empty() ? "\nNo access is irregular or strided, so a deck has no entry.\n"
                           : "\n" + table_of_entries(entries, accesses);
   if (left_out > 0) text += fmt::format("Entries left out, with fewer accesses: {}\n", left_out);

@@ -6,7 +6,6 @@
 namespace spatter::tracer {
 namespace {
 
-constexpr Word kLineBytes = 64;
 constexpr Word kPageBytes = 4096;
 
 Word length_of(Word step) { return std::min(step, -step); }

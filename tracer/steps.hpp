@@ -8,6 +8,8 @@
 
 namespace spatter::tracer {
 
+inline constexpr Word kLineBytes = 64;
+
 /// The addresses from `low` to `high`, both included.
 struct Span {
   Word low = ~Word{0}, high = 0;
@@ -31,6 +33,7 @@ class Steps {
   const Span& span() const { return span_; }
   /// It stays on one cache line, or hardly ever moves.
   bool is_scalar() const;
+  bool ever_stays() const { return stays_ != 0; }
   /// At most one step in `many` is not a slide.
   bool only_slides(Word many) const { return (stays_ + jumps_) * many <= slides_; }
   /// The stretches between jumps are long, or fill a line and lie close together.

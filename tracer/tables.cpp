@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
@@ -49,22 +50,48 @@ std::string share(Word part, Word total) {
 
 struct Line {
   const Access* first = nullptr;
+  int last_line = 0;
   std::vector<const Site*> sites;
   Word count = 0;
+
+  void add(const Line& other) {
+    if (first == nullptr || other.first->place.line < first->place.line) first = other.first;
+    last_line = std::max(last_line, other.last_line);
+    sites.insert(sites.end(), other.sites.begin(), other.sites.end());
+    count += other.count;
+  }
 };
 
-std::vector<Line> lines_of(const std::vector<Access>& accesses) {
-  std::map<std::tuple<std::string, int, Kind, Word, Motion>, Line> by_key;
+auto likeness(const Access& access) {
+  return std::tuple(access.place.file, access.place.function, access.kind,
+                    access.site->size_varies ? 0 : access.site->size, access.motion);
+}
+
+std::vector<Line> lines_of(const std::vector<Access>& accesses, const std::vector<Entry>& entries) {
+  using Likeness = decltype(likeness(accesses[0]));
+  std::map<std::pair<Likeness, int>, Line> by_key;
+  std::map<const Site*, Line*> by_site;
   for (const Access& access : accesses) {
-    const Word size = access.site->size_varies ? 0 : access.site->size;
-    Line& line = by_key[{access.place.file, access.place.line, access.kind, size, access.motion}];
-    line.first = &access;
-    line.sites.push_back(access.site);
-    line.count += access.site->count;
+    Line& line = by_key[{likeness(access), access.place.line}];
+    line.add({&access, access.place.line, {access.site}, access.site->count});
+    by_site[access.site] = &line;
+  }
+  for (const Entry& entry : entries) {
+    std::map<Likeness, Line*> joined;
+    for (const Side* side : entry.sides) {
+      for (const Trail* trail : side->array) {
+        Line* own = by_site.at(trail->site);
+        Line* line = joined.try_emplace(likeness(*own->first), own).first->second;
+        if (line == own) continue;
+        for (const Site* site : own->sites) by_site[site] = line;
+        line->add(std::exchange(*own, {}));
+      }
+    }
   }
   std::vector<Line> lines;
-  lines.reserve(by_key.size());
-  for (auto& [key, line] : by_key) lines.push_back(std::move(line));
+  for (auto& [key, line] : by_key) {
+    if (line.count != 0) lines.push_back(std::move(line));
+  }
   std::ranges::stable_sort(lines, std::greater(), &Line::count);
   return lines;
 }
@@ -93,7 +120,8 @@ Cells cells_of(const Line& line, Word total) {
       any_log(line, [](const format::Log& log) { return log.state == State::kFull; });
   return {share(line.count, total),
           std::to_string(line.count),
-          access.place.text(),
+          access.place.text() +
+              (line.last_line > access.place.line ? fmt::format("-{}", line.last_line) : ""),
           printable(access.place.function),
           kKindNames[static_cast<int>(access.kind)],
           varies ? "varies" : std::to_string(access.site->size),
@@ -105,8 +133,9 @@ Cells cells_of(const Line& line, Word total) {
 
 }  // namespace
 
-std::string table_of_sites(const std::vector<Access>& accesses, Word top) {
-  const std::vector<Line> lines = lines_of(accesses);
+std::string table_of_sites(const std::vector<Access>& accesses, const std::vector<Entry>& entries,
+                           Word top) {
+  const std::vector<Line> lines = lines_of(accesses, entries);
   const Word total = total_of(accesses);
   std::vector<Cells> rows = {
       {"share", "accesses", "line", "function", "access", "bytes", "pattern", "footprint"}};

@@ -118,6 +118,7 @@ std::vector<Module> Trace::modules() const {
     Module& module = modules.emplace_back();
     module.path.assign(record.path, strnlen(record.path, sizeof record.path));
     module.rank = record.rank;
+    module.began_midway = record.skipped != 0;
     for (const auto& site : list_at<format::Site>(memory_, record.sites))
       module.sites.push_back(read_site(memory_, site, record.bias));
     std::erase_if(module.sites, [](const Site& site) { return site.logs.empty(); });

@@ -37,6 +37,7 @@ struct Site {
 struct Module {
   std::string path;
   int rank = -1;
+  bool began_midway = false;  ///< its start was skipped
   std::vector<Site> sites;
 };
 
@@ -70,6 +71,7 @@ class RunReader {
  public:
   explicit RunReader(const Log& log) : log_(&log), next_chunk_(log.record.first_chunk) {}
   bool next(Run& run);
+  const Log& log() const { return *log_; }
 
  private:
   const Log* log_;
@@ -96,6 +98,8 @@ class Cursor {
       take(run_.count == 1 ? 1 : std::min(run_.count, (limit - 1 - time) / run_.gap));
     return time != from;
   }
+
+  const Log& log() const { return runs_.log(); }
 
   Word time = 0, address = 0;
   Word value = 0;  ///< as Run::value

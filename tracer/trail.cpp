@@ -48,6 +48,16 @@ Word remainder_of(std::int64_t offset, Word pitch) {
   return rest < 0 ? rest + pitch : rest;
 }
 
+Trail unfollowed(const Site& site, std::optional<Indexing> indexing,
+                 const std::map<Word, Word>& starts) {
+  Trail trail;
+  trail.site = &site;
+  trail.indexing = indexing;
+  trail.pitch = indexing ? indexing->pitch : 0;
+  trail.starts = starts;
+  return trail;
+}
+
 }  // namespace
 
 bool Trail::shares_loop_with(const Trail& other) const {
@@ -91,6 +101,7 @@ void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visi
     ++iterations;
   };
   std::vector<Word>& times = trail.times[log.record.thread];
+  access.catch_up(trail.starts[log.record.thread]);
   while (access.next()) {
     if (access.time >= part.end || visits.size() - first_visit > most_indices_) {
       trail.is_whole &= part.is_whole && access.time >= part.end;
@@ -190,20 +201,44 @@ std::vector<Visit> Tracker::follow(Trail& trail) {
   return visits;
 }
 
+// Multigrid gives one loop the arrays of each level, and may begin with the coarsest. Empty if the
+// first is about as large as any.
+std::map<Word, Word> Tracker::starts_of_largest_array(const Trail& trail) {
+  const Site& list_site = *trail.indexing->list;
+  std::map<Word, Word> starts;
+  for (const Log& log : trail.site->logs) {
+    const Log* list_log = list_site.log_of(log.record.thread);
+    if (list_log == nullptr) continue;
+    const Word end = sweep_of(list_site, true).parts[list_log - list_site.logs.data()].end;
+    Cursor access(log), list(*list_log);
+    Word base = 0, start = 0, length = 0, longest = 0, longest_start = 0, first_start = 0;
+    while (access.next() && access.time < end) {
+      if (!list.catch_up(access.time) || list.value == 0) continue;
+      const Word implied_base = access.address - trail.pitch * list.value;
+      if (implied_base != base) base = implied_base, start = access.time, length = 0;
+      if (first_start == 0) first_start = start;
+      if (++length > (start == longest_start ? longest : longest + longest / 2))
+        longest = length, longest_start = start;
+    }
+    if (longest_start != first_start) starts[log.record.thread] = longest_start;
+  }
+  return starts;
+}
+
 std::vector<Visit> Tracker::visits_of(const Trail& trail) {
-  Trail again;
-  again.site = trail.site;
-  again.indexing = trail.indexing;
-  again.pitch = trail.pitch;
+  Trail again = unfollowed(*trail.site, trail.indexing, trail.starts);
   return follow(again);
 }
 
 Trail Tracker::trail_of(const Site& site, std::optional<Indexing> indexing) {
-  Trail trail;
-  trail.site = &site;
-  trail.indexing = indexing;
-  trail.pitch = indexing ? indexing->pitch : 0;
-  const std::vector<Visit> visits = follow(trail);
+  Trail trail = unfollowed(site, indexing, {});
+  std::vector<Visit> visits = follow(trail);
+  const auto starts = trail.moves_on ? starts_of_largest_array(trail) : std::map<Word, Word>();
+  if (!starts.empty()) {
+    trail = unfollowed(site, indexing, starts);
+    visits = follow(trail);
+    trail.moves_on = true;
+  }
   // As when the site did not run during the list's first sweep.
   if (indexing && visits.size() < 4) return trail_of(site, std::nullopt);
 
@@ -222,6 +257,8 @@ Trail Tracker::trail_of(const Site& site, std::optional<Indexing> indexing) {
     trail.member.add(std::min(first + visit.bytes, trail.pitch) - 1);
   }
   trail.addresses = {steps.span().low, steps.span().high + site.size - 1};
+  trail.visits = visits.size();
+  trail.stays = steps.ever_stays();
   trail.is_strided = steps.is_strided();
   return trail;
 }

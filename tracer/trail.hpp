@@ -32,6 +32,9 @@ struct Trail {
   Span addresses, list_addresses;
   std::map<Word, std::vector<Word>> times;  ///< by thread: when its first iterations were
   Word digest = 0;                          ///< of the offsets
+  std::map<Word, Word> starts;  ///< by thread: the time before which its accesses are left out
+  Word visits = 0;
+  bool stays = false;  ///< at one address, for two visits in a row
   bool ascends = false;
   bool is_strided = false;
   bool is_whole = true;   ///< or else a sample
@@ -53,6 +56,7 @@ class Tracker {
 
  private:
   const Sweep& sweep_of(const Site& site, bool as_list);
+  std::map<Word, Word> starts_of_largest_array(const Trail& trail);
   std::vector<Visit> follow(Trail& trail);
   void follow_list(Trail& trail, const Log& log, std::vector<Visit>& visits);
   void follow_addresses(Trail& trail, const Log& log, std::vector<Visit>& visits);

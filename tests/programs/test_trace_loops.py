@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from harness import needs
-from tracing import SOURCES, build, needs_tracer, place, trace
+from harness import needs, run
+from tracing import SOURCES, TRACE, build, needs_tracer, place, trace
 
 pytestmark = needs_tracer
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2", "-O3 -march=native -funroll-loops"])
@@ -44,6 +44,7 @@ def in_c(own, other, ends):
         "structure": entry("Gather", own, width=3),
         "one_member": entry("Gather", [8 * i for i in own]),
         "rows": entry("Gather", own, width=16),
+        "bags": entry("GatherSum", own[:-1], width=16, bag=4),
         "copied": entry("Gather", own, width=16),
         "shorts": entry("Gather", [i // 2 for i in own], "f32"),
         "csr": entry("Gather", own),
@@ -74,6 +75,8 @@ def test_c(tmp_path, compiler, level):
         "atomic": "scatters +update +8 +irregular",
     }.items():
         assert re.search(rf"% +9003 +{place('loops.c', mark)} +{row}", traced.table), traced.table
+    lines = place("loops.c", "first_end") + place("loops.c", "second_end").replace("loops.c:", "-")
+    assert re.search(rf"% +54018 +{lines} +scatters +update", traced.table), traced.table
 
 
 @LEVELS
@@ -86,6 +89,17 @@ def test_cxx(tmp_path, compiler, level):
     traced = check(tmp_path, "loops.cpp", f"{compiler} {level} -std=c++17", expected)
     assert all(found["name"].endswith(" sweep") for found in traced.entries.values())
     assert not re.search(r"\.h:\d", traced.table)
+
+
+def test_a_sort_does_not_fill_the_deck(tmp_path):
+    (tmp_path / "sort.cpp").write_text(
+        "#include <algorithm>\n#include <cstdlib>\n"
+        "int main() { int* a = new int[9999]; std::generate(a, a + 9999, std::rand);\n"
+        "  std::sort(a, a + 9999); return a[0] > a[1]; }\n"
+    )
+    build("g++", "-O2", "sort.cpp", cwd=tmp_path)
+    run(TRACE, "run", "-o", "d.json", "./a.out", cwd=tmp_path)
+    assert (tmp_path / "d.json").read_text().count("sort.cpp:4 main") == 2
 
 
 @LEVELS

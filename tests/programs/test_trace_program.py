@@ -33,6 +33,19 @@ def test_an_entry_is_the_first_sweep(steps, length, count, how):
     assert_whole(trace(steps, length, count, how))
 
 
+def test_a_loop_over_several_levels_gives_the_largest(steps):
+    traced = trace(steps, 1000, 3, "levels")
+    assert_whole(traced)
+    assert "the largest of several arrays" in traced.entries[GATHER]["name"]
+
+
+@pytest.mark.parametrize("skipped", [10_000, 10_256, 10_512])
+def test_tracing_may_begin_at_any_access_of_an_iteration(steps, skipped):
+    traced = trace(steps, 1000, 9, flags=[f"--skip={skipped}"])
+    assert traced.entries[GATHER]["index"] == "i32"
+    assert sorted(traced.entries[GATHER]["pattern"]) == sorted(traced.lists[0])
+
+
 def test_a_loop_that_loses_its_order_is_pointed_out(steps):
     traced = trace(steps, 50_000, 9, "ordered")
     assert traced.entries == {}
@@ -165,6 +178,7 @@ def test_an_interrupt_keeps_the_trace(steps, tmp_path, sent):
         ["+gcc -O2 -flto -c steps.c", "gcc steps.o -o app"],
         ["+gcc -c steps.c -MD -MF s.d -oa.o", "+gcc -s a.o -o app"],
         ["+gcc -static -no-pie -O1 -x c steps.c -o app"],
+        ["+gcc --coverage -Wl,-s steps.c -o app"],
         ["+gcc -S steps.c", "+gcc steps.s -o app"],
         ["+gcc -shared -fPIC -Wl,-z,defs steps.c -o libs.so", "gcc ./libs.so -o app"],
         pytest.param(
@@ -180,6 +194,23 @@ def test_ways_to_build(tmp_path, lines):
         done = (build if line[0] == "+" else run)(*line.lstrip("+").split(), cwd=tmp_path)
         assert done.stderr == ""
     assert_whole(trace(tmp_path / "app", 99, 2, cwd=tmp_path))
+
+
+def test_a_library_of_many_files_can_be_opened_by_python(tmp_path):
+    (tmp_path / "empty.c").write_text("")
+    build("gcc", "-O2", "-fPIC", "-c", STEPS, "empty.c", cwd=tmp_path)
+    run("gcc", "-shared", "steps.o", *["empty.o"] * 200, "-o", "libs.so", cwd=tmp_path)
+    script = (
+        "from ctypes import *; cells = c_double * 99; "
+        "indices = (c_int * 99)(*(i * i % 97 for i in range(99))); "
+        "CDLL('./libs.so').step(99, indices, cells(), cells())"
+    )
+    run(TRACE, "run", "-o", "d.json", sys.executable, "-c", script, cwd=tmp_path)
+    assert entries_in(tmp_path / "d.json")[GATHER]["pattern"] == [i * i % 97 for i in range(99)]
+
+
+def test_help_fits_a_hundred_columns():
+    assert 60 < max(map(len, run(TRACE, "--help").stdout.splitlines())) <= 100
 
 
 def test_questions_and_errors_reach_the_compiler(tmp_path):

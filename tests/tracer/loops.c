@@ -40,6 +40,12 @@ static void gathers(void) {
     for (int k = 0; k < n / 187; ++k) out[i * kRow + k] = 2 * table[list[i] * kRow + k];  // rows
   }
 #pragma omp parallel for
+  for (int i = 0; i < n / 4; ++i) {
+    for (int j = 4 * i; j < 4 * i + n / 750; ++j) {
+      for (int k = 0; k < n / 187; ++k) out[i * kRow + k] += table[list[j] * kRow + k];  // bags
+    }
+  }
+#pragma omp parallel for
   for (int i = 0; i < n; ++i) memcpy(out + i * kRow, table + list[i] * kRow, 8 * kRow);  // copied
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) t[i] = levels[list[i]];  // shorts
@@ -79,8 +85,8 @@ static void scatters(void) {
   for (int e = 0; e < n; ++e) {
     const int a = ends[2 * e], b = ends[2 * e + 1];
     const double dx = x[b] - x[a], dy = y[b] - y[a], dz = z[b] - z[a];  // edges
-    fx[a] += dx, fy[a] += dy, fz[a] += dz;
-    fx[b] -= dx, fy[b] -= dy, fz[b] -= dz;
+    fx[a] += dx, fy[a] += dy, fz[a] += dz;  // first_end
+    fx[b] -= dx, fy[b] -= dy, fz[b] -= dz;  // second_end
   }
 }
 
@@ -92,6 +98,18 @@ static double contiguous(void) {
   for (int i = 1; i < n; ++i) t[i] = s[i - 1] + s[i + 1];
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) points[i].z = points[i].x + points[i].y;
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) {
+    if (list[i] % 2) t[i] = s[i];
+  }
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) {
+    if (i % 5 == 0) {
+      t[i] = rand();
+    } else {
+      t[i] = -1;
+    }
+  }
   for (int i = n - 1; i >= 0; --i) sum += s[i];
   for (int i = 1; i < 49; ++i) {
     for (int j = 1; j < 99; ++j) t[100 * i + j] = s[100 * i + j - 100] + s[100 * i + j + 1];

@@ -11,7 +11,7 @@ void start_up(int n, const int* list, double* s) {
   for (int i = 0; i < n; ++i) s[list[i]] = i;  // scatter
 }
 
-void step(int n, const int* list, const double* s, double* t) {
+__attribute__((noinline)) void step(int n, const int* list, const double* s, double* t) {
   for (int i = 0; i < n; ++i) t[i] = s[list[i]];  // gather
 }
 
@@ -20,8 +20,8 @@ int main(int argc, char** argv) {
   const char* how = argc > 3 ? argv[3] : "";
   const char* rank = getenv("OMPI_COMM_WORLD_RANK");
   srand(rank ? 2 + atoi(rank) : 1);
-  int* list = malloc(n * sizeof(int));
-  double *s = calloc(n, sizeof(double)), *t = calloc(n, sizeof(double));
+  int* list = malloc(2 * n * sizeof(int));
+  double *s = calloc(2 * n, sizeof(double)), *t = calloc(n, sizeof(double));
   for (int i = 0; i < n; ++i) {
     list[i] = !strcmp(how, "cycle")     ? i * 37 % 101
               : !strcmp(how, "sorted")  ? i / 2
@@ -29,12 +29,14 @@ int main(int argc, char** argv) {
                                         : rand() % n;
     printf("%d ", list[i]);
   }
+  for (int i = 0; i < n / 8; ++i) list[n + i] = i * 5 % n;  // a coarse level, for "levels"
   printf("\n");
   fflush(stdout);
   start_up(n, list, s);
   if (!strcmp(how, "fork") && fork() != 0) wait(NULL);
 
   for (int done = 0; done < steps; ++done) {
+    if (!strcmp(how, "levels")) step(n / 8, list + n, t, s + n);
     step(n, list, s, t);
     if (!strcmp(how, "move") || (!strcmp(how, "ordered") && done == 2)) {
       for (int i = 0; i < n; ++i) list[i] = rand() % n;

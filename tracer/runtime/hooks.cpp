@@ -92,11 +92,17 @@ T change_atomically(T* cell, Change change) {
 
 }  // namespace
 
-#define SPATTER_CHANGE(bits, T, name, kind, result)                                 \
+// gcc gives some atomics no hook, such as the swap in a real number's `omp atomic`. With
+// -fno-inline-atomics it calls libatomic's functions for them, and we stand in for those.
+#define SPATTER_STAND_IN(bits, bytes, name, hook)                                     \
+  SPATTER_HOOK decltype(__tsan_atomic##bits##_##hook) stand_in_##name##bytes __asm__( \
+      "__atomic_" #name "_" #bytes) __attribute__((alias("__tsan_atomic" #bits "_" #hook)));
+#define SPATTER_CHANGE(bits, bytes, T, name, kind, result)                          \
   SPATTER_HOOK T __tsan_atomic##bits##_##name(T* cell, T value, int) {              \
     SPATTER_RECORD(cell, sizeof(T), kind);                                          \
     return change_atomically(cell, [=]([[maybe_unused]] T old) { return result; }); \
-  }
+  }                                                                                 \
+  SPATTER_STAND_IN(bits, bytes, name, name)
 // A swap that fails is tried again, and would count twice.
 #define SPATTER_SWAP(T, name)                                          \
   SPATTER_HOOK bool name(T* cell, T* expected, T desired, int, int) {  \
@@ -108,26 +114,23 @@ T change_atomically(T* cell, Change change) {
     SPATTER_RECORD(cell, sizeof(T), kUpdate);                          \
     return true;                                                       \
   }
-// gcc gives the swap in a real number's `omp atomic` no hook. With -fno-inline-atomics it calls
-// libatomic's function, and we stand in for that.
 #define SPATTER_ATOMICS(bits, bytes, T)                                                          \
   SPATTER_HOOK T __tsan_atomic##bits##_load(T* cell, int) {                                      \
     SPATTER_RECORD(cell, sizeof(T), kRead);                                                      \
     return load_atomically(cell);                                                                \
   }                                                                                              \
-  SPATTER_CHANGE(bits, T, store, kWrite, value)                                                  \
-  SPATTER_CHANGE(bits, T, exchange, kWrite, value)                                               \
-  SPATTER_CHANGE(bits, T, fetch_add, kUpdate, old + value)                                       \
-  SPATTER_CHANGE(bits, T, fetch_sub, kUpdate, old - value)                                       \
-  SPATTER_CHANGE(bits, T, fetch_and, kUpdate, (old & value))                                     \
-  SPATTER_CHANGE(bits, T, fetch_or, kUpdate, old | value)                                        \
-  SPATTER_CHANGE(bits, T, fetch_xor, kUpdate, old ^ value)                                       \
-  SPATTER_CHANGE(bits, T, fetch_nand, kUpdate, ~(old & value))                                   \
+  SPATTER_CHANGE(bits, bytes, T, store, kWrite, value)                                           \
+  SPATTER_CHANGE(bits, bytes, T, exchange, kWrite, value)                                        \
+  SPATTER_CHANGE(bits, bytes, T, fetch_add, kUpdate, old + value)                                \
+  SPATTER_CHANGE(bits, bytes, T, fetch_sub, kUpdate, old - value)                                \
+  SPATTER_CHANGE(bits, bytes, T, fetch_and, kUpdate, (old & value))                              \
+  SPATTER_CHANGE(bits, bytes, T, fetch_or, kUpdate, old | value)                                 \
+  SPATTER_CHANGE(bits, bytes, T, fetch_xor, kUpdate, old ^ value)                                \
+  SPATTER_CHANGE(bits, bytes, T, fetch_nand, kUpdate, ~(old & value))                            \
   SPATTER_SWAP(T, __tsan_atomic##bits##_compare_exchange_strong)                                 \
   SPATTER_SWAP(T, __tsan_atomic##bits##_compare_exchange_weak)                                   \
-  extern "C" bool library_swap##bytes(T*, T*, T, int,                                            \
-                                      int) __asm__("__atomic_compare_exchange_" #bytes);         \
-  SPATTER_SWAP(T, library_swap##bytes)                                                           \
+  SPATTER_STAND_IN(bits, bytes, load, load)                                                      \
+  SPATTER_STAND_IN(bits, bytes, compare_exchange, compare_exchange_strong)                       \
   SPATTER_HOOK T __tsan_atomic##bits##_compare_exchange_val(T* cell, T expected, T desired, int, \
                                                             int) {                               \
     const T seen = swap_if(cell, expected, desired);                                             \

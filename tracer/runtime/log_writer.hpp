@@ -6,15 +6,20 @@
 // All is local to the object file, so that the linker cannot swap in a traced copy of a function.
 // NOLINTBEGIN(performance-no-int-to-ptr): addresses are this code's data
 namespace spatter::tracer::format {
-namespace {
-
-Header* header;
 
 /// One thread's logs, and the clock that orders their accesses.
 struct Timeline {
   Word clock;
   Log* logs;
+  /// Of the last two indices loaded: how far each is from the one before, and from one to come.
+  struct {
+    Word step, ahead;
+  } indices[2];
 };
+
+namespace {
+
+Header* header;
 
 Offset offset_of(const void* record) {
   return reinterpret_cast<Word>(record) - reinterpret_cast<Word>(header);
@@ -48,7 +53,7 @@ Word load(Word address) {
 }
 
 // Run::value. The bits of nearly any real number make an integer past these limits.
-Word possible_index(Word address, Word size, Kind kind) {
+[[gnu::always_inline]] inline Word possible_index(Word address, Word size, Kind kind) {
   if (kind != Kind::kRead || size > 8 || (size & (size - 1)) != 0) {
     load<std::uint8_t>(address);
     return 0;
@@ -146,6 +151,39 @@ void stop_followers(const Timeline& timeline, const Log& list) {
   log.step = step;
 }
 
+// The hooks fill the CPU's instruction window, so a gather's misses no longer overlap. Prefetching
+// from further down the list makes up for that. The list's own page is safe to read.
+[[gnu::always_inline]] inline void prefetch_ahead(Timeline& timeline, const Log& log, Word size,
+                                                  Word value) {
+  for (const auto& index : timeline.indices) {
+    if (log.step == index.step * size)
+      __builtin_prefetch(reinterpret_cast<const void*>(log.address + index.ahead * size));
+  }
+  const Word later = log.address + 8 * log.step;
+  if (value <= 1 || size < 4 || (log.address ^ (later + size - 1)) >= 4096 ||
+      (log.address ^ later) >= 4096) {
+    return;
+  }
+  const Word coming = size == 8 ? load<Word>(later) : load<std::uint32_t>(later);
+  timeline.indices[1] = timeline.indices[0];
+  timeline.indices[0] = {value - log.run.value, coming + 1 - value};
+}
+
+// What append() does in the midst of a long contiguous or strided loop, in far fewer instructions.
+[[gnu::always_inline]] inline bool extend_run(Timeline& timeline, Log& log, Word address,
+                                              Word value) {
+  const Word now = timeline.clock + 1;
+  if (address - log.address != log.step || now - log.time != log.run.gap ||
+      value != log.run.value || log.kept < kWindow || log.matched != 0 ||
+      address == log.opening[0]) {
+    return false;
+  }
+  timeline.clock = log.time = now;
+  log.address = address;
+  ++log.count, ++log.run.count, ++log.kept;
+  return true;
+}
+
 [[gnu::always_inline]] inline void append(Timeline& timeline, Log& log, Word address, Word size,
                                           Word value) {
   count_access(log, address);
@@ -154,6 +192,7 @@ void stop_followers(const Timeline& timeline, const Log& list) {
   if (log.step == log.run.step && gap == log.run.gap && value == log.run.value) {
     ++log.run.count;
   } else {
+    prefetch_ahead(timeline, log, size, value);
     if (log.kept == 0) {
       log.first_time = now;
     } else if (!pack_run(log)) {

@@ -19,14 +19,21 @@
 // Finds the trace, and each thread's log of each site. Only hooks.cpp includes this file.
 // NOLINTBEGIN(performance-no-int-to-ptr): addresses are this code's data
 namespace spatter::tracer::format {
-namespace {
 
 constexpr Word kBuckets = 1 << 14;
-constexpr Word bucket_of(Word key) { return (key >> 3) % kBuckets; }
+
+// Inline, so that the linker keeps one of each, not one for each object file. A library that is
+// opened with dlopen gets only about a kilobyte for such thread-local variables.
+#pragma GCC visibility push(hidden)
+struct Thread;
+inline Site* sites[kBuckets];
+[[gnu::tls_model("initial-exec")]] inline thread_local Thread* this_thread;
+// A signal handler, or a traced malloc, may call a hook from inside one.
+[[gnu::tls_model("initial-exec")]] inline thread_local volatile bool busy;
 
 struct Range {
   Word low, bytes;
-  bool holds(Word address) const { return address - low < bytes; }
+  [[gnu::always_inline]] bool holds(Word address) const { return address - low < bytes; }
 };
 
 struct Thread {
@@ -38,15 +45,16 @@ struct Thread {
   Thread* next;
   Log* logs[kBuckets];
 };
+#pragma GCC visibility pop
+
+namespace {
+
+constexpr Word bucket_of(Word key) { return (key >> 3) % kBuckets; }
 
 Module* module;
 Range main_stack;
-Site* sites[kBuckets];
 Thread* threads;
 pthread_key_t thread_key;
-[[gnu::tls_model("initial-exec")]] thread_local Thread* this_thread;
-// A signal handler, or a traced malloc, may call a hook from inside one.
-[[gnu::tls_model("initial-exec")]] thread_local volatile bool busy;
 
 Range stack_of_this_thread() {
   pthread_attr_t attributes;
@@ -145,12 +153,19 @@ bool add_log(Thread& thread, Word key, Word size, Kind kind) {
 
 void record_first(Word address, Word size, Kind kind, Word key);
 
-[[gnu::noinline]] void record_in_log(Word address, Word size, Kind kind, Log& log) {
+[[gnu::noinline]] void finish_in_log(Word address, Word size, Word value, Log& log) {
+  append(this_thread->timeline, log, address, size, value);
+  busy = false;
+}
+
+[[gnu::always_inline]] inline void record_in_log(Thread& thread, Word address, Word size, Kind kind,
+                                                 Log& log) {
   if (busy) return;
   // First, so that a wild address faults before it is in the log.
   const Word value = possible_index(address, size, kind);
   busy = true;
-  append(this_thread->timeline, log, address, size, value);
+  if (!__builtin_constant_p(size) || !extend_run(thread.timeline, log, address, value))
+    return finish_in_log(address, size, value, log);
   busy = false;
 }
 
@@ -161,8 +176,9 @@ void record_first(Word address, Word size, Kind kind, Word key);
   Log* log = thread->logs[bucket_of(key)];
   while (log != nullptr && log->key != key) log = log->next_in_bucket;
   if (log == nullptr) return record_first(address, size, kind, key);
-  if (log->state == State::kLogging) return record_in_log(address, size, kind, *log);
-  count_access(*log, address);
+  if (log->state != State::kLogging) [[likely]]
+    return count_access(*log, address);
+  record_in_log(*thread, address, size, kind, *log);
 }
 
 // The first access of a thread, or its first at this site.
