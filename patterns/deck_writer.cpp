@@ -8,15 +8,6 @@
 namespace spatter {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : printable(text)) {
-    if (c == '"' || c == '\\') result += '\\';
-    result += c;
-  }
-  return result + '"';
-}
-
 bool replays_in_spatter_2(const std::optional<Side>& side) {
   return !side || (side->deltas.size() == 1 && side->deltas[0] >= 0 && !side->seed);
 }

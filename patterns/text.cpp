@@ -88,6 +88,15 @@ std::string quoted_list(const std::vector<std::string>& texts) {
   return texts.size() > kMostShown ? list + ", ..." : list;
 }
 
+std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : printable(text)) {
+    if (c == '"' || c == '\\') result += '\\';
+    result += c;
+  }
+  return result + '"';
+}
+
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("/:._-,=").find(c) != std::string_view::npos;

@@ -21,6 +21,9 @@ std::string in_quotes(std::string_view text);
 /// The first few of a user's texts, each in_quotes().
 std::string quoted_list(const std::vector<std::string>& texts);
 
+/// printable(text) as a JSON string.
+std::string json_string(std::string_view text);
+
 /// `text` as one word of a shell command, quoted if it must be.
 std::string shell_word(std::string_view text);
 

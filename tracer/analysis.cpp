@@ -55,16 +55,23 @@ Analysis::Analysis(const Module& module, const Choice& choice, Tracker& tracker)
   Dependences dependences(module.began_midway);
   join_updates(spans, dependences);
 
-  std::set<const Site*> strays;
+  const auto steps_at = [&](const Site* site) { return steps[site - module.sites.data()]; };
+  std::vector<const Site*> jumping;
   for (const Access& access : accesses) {
-    const Site& site = *access.site;
-    const Steps& own = steps[&site - module.sites.data()];
-    if (site.size_varies || site.size > kLongestCopy || own.only_slides(kLongestRow)) continue;
-    const auto indexing = dependences.indexing_of(site, lists);
-    if (own.is_contiguous() && !(indexing && indexing->is_evident)) continue;
+    const Site* site = access.site;
+    if (!site->size_varies && site->size <= kLongestCopy &&
+        !steps_at(site).only_slides(kLongestRow))
+      jumping.push_back(site);
+  }
+  const auto indexings = dependences.indexings_of(jumping, lists);
+  std::set<const Site*> strays;
+  for (std::size_t i = 0; i < jumping.size(); ++i) {
+    const Site& site = *jumping[i];
+    const auto& indexing = indexings[i];
+    if (steps_at(&site).is_contiguous() && !(indexing && indexing->is_evident)) continue;
     if (indexing || site.count >= kFewestWithoutList) {
       trails_.push_back(tracker.trail_of(site, indexing));
-      trails_.back().place = access.place;
+      trails_.back().place = places[&site - module.sites.data()];
     } else {
       strays.insert(&site);
     }

@@ -115,14 +115,6 @@ bool are_copies(const Entry& a, const Entry& b) {
          same(a.scatter, b.scatter);
 }
 
-// printable() leaves no control character, so two escapes are all that JSON needs.
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : printable(text))
-    quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  return quoted + '"';
-}
-
 std::string name_of(const Entry& entry) {
   std::string name = entry.place.text();
   if (!entry.place.function.empty()) name += " " + entry.place.function;

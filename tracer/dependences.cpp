@@ -1,12 +1,15 @@
 #include "tracer/dependences.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace spatter::tracer {
 namespace {
 
 struct Fit {
+  const Site* list = nullptr;
   Word pitch = 0;
+  Word base = 0;  ///< the first that was seen
   Word samples = 0;
   Word surprises = 0;  ///< new indices that did not lead to the next element
   Word distance = 0;   ///< from the last sample back to its index, in ticks
@@ -42,6 +45,7 @@ Fit fit(const Log& log, Cursor list, Word size) {
     const Word base = address - found.pitch * value;
     if (++found.samples == 1 || std::ranges::find(bases, base) != bases.end()) continue;
     bases.push_back(base);
+    found.base = bases[0];
     if (bases.size() > kMostBases) return {};
   }
   return found.samples >= 4 * std::max<Word>(1, bases.size()) ? found : Fit{};
@@ -69,22 +73,33 @@ std::optional<Cursor> Dependences::cursor_beside(const Log& log, const Site& ear
   return now - cursor.time < format::kWindow ? std::optional(cursor) : std::nullopt;
 }
 
-std::optional<Indexing> Dependences::indexing_of(const Site& site,
-                                                 const std::vector<const Site*>& lists) {
-  const Log& log = site.longest_log();
-  std::optional<Indexing> best;
-  Fit best_fit;
-  for (const Site* list : lists) {
-    const auto cursor = cursor_beside(log, *list);
-    const Fit found = cursor ? fit(log, *cursor, site.size) : Fit{};
-    // Of two lists that fit equally, the one that was loaded later is taken.
-    if (found.pitch >= site.size &&
-        std::pair(found.samples, best_fit.distance) > std::pair(best_fit.samples, found.distance)) {
-      best = {list, found.pitch, found.surprises > 4};
-      best_fit = found;
+// On a structured mesh, the list of any corner fits the accesses of any other, from a shifted base.
+// The true base is the one that most sites agree on. Failing that, the list loaded last is taken.
+std::vector<std::optional<Indexing>> Dependences::indexings_of(
+    const std::vector<const Site*>& sites, const std::vector<const Site*>& lists) {
+  std::vector<std::vector<Fit>> best_fits;
+  std::map<Word, std::set<const Site*>> sites_by_base;
+  for (const Site* site : sites) {
+    const Log& log = site->longest_log();
+    std::vector<Fit>& best = best_fits.emplace_back();
+    for (const Site* list : lists) {
+      const auto cursor = cursor_beside(log, *list);
+      const Fit found = cursor ? fit(log, *cursor, site->size) : Fit{};
+      if (found.pitch < site->size || (!best.empty() && found.samples < best[0].samples)) continue;
+      if (!best.empty() && found.samples > best[0].samples) best.clear();
+      best.emplace_back(found).list = list;
     }
+    for (const Fit& found : best) sites_by_base[found.base].insert(site);
   }
-  return best;
+  std::vector<std::optional<Indexing>> indexings(sites.size());
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    if (best_fits[i].empty()) continue;
+    const Fit best = std::ranges::max(best_fits[i], {}, [&](const Fit& found) {
+      return std::pair(sites_by_base[found.base].size(), ~found.distance);
+    });
+    indexings[i] = {best.list, best.pitch, best.surprises > 4};
+  }
+  return indexings;
 }
 
 bool Dependences::writes_back(const Site& write, const Site& read) {

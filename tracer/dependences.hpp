@@ -28,8 +28,9 @@ class Dependences {
 
   static Word start(const Site& site) { return site.longest_log().record.first_time; }
 
-  /// Which of `lists` gives the site its addresses, if any does.
-  std::optional<Indexing> indexing_of(const Site& site, const std::vector<const Site*>& lists);
+  /// For each of `sites`, which of `lists` gives it its addresses, if any does.
+  std::vector<std::optional<Indexing>> indexings_of(const std::vector<const Site*>& sites,
+                                                    const std::vector<const Site*>& lists);
 
   /// Whether `write` stores to the cell that `read` has just loaded.
   bool writes_back(const Site& write, const Site& read);

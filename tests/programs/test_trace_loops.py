@@ -51,6 +51,9 @@ def in_c(own, other, ends):
         "strided": entry("Gather", [8 * i for i in range(len(own))], index=None),
         "columns": entry("Gather", [8 * i + j for j in range(8) for i in range(300)], index=None),
         "computed": entry("Gather", [i * i % 4999 for i in range(len(own))], index=None),
+        "quads": entry(
+            "Gather", [e + e // 30 + k for e in range(900) for k in (0, 1, 32, 31)], fields=2
+        ),
         "scatter": entry("Scatter", own),
         "add": entry("ScatterAdd", own),
         "atomic": entry("ScatterAdd", own),

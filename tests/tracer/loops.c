@@ -14,7 +14,7 @@ struct Body {
 };
 
 static int n;
-static int *list, *other, *ends, *starts;
+static int *list, *other, *ends, *starts, *corners;
 static int64_t* wide;
 static double *s, *t, *x, *y, *z, *fx, *fy, *fz, *table, *out;
 static float *single_s, *single_t;
@@ -62,6 +62,11 @@ static void gathers(void) {
   }
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) t[i] = s[i * i % 4999];  // computed
+#pragma omp parallel for
+  for (int e = 0; e < 900; ++e) {
+    const int a = corners[4 * e], b = corners[4 * e + 1], c = corners[4 * e + 2], d = corners[4 * e + 3];
+    t[e] = x[a] * y[c] - x[c] * y[a] + x[b] * y[d] - x[d] * y[b];  // quads
+  }
   double* old = table;
   table = out, out = old;
 }
@@ -132,6 +137,8 @@ int main(int argc, char** argv) {
   wide = calloc(n, 8), starts = calloc(1001, 4);
   for (int i = 0; i < n; ++i) wide[i] = list[i];
   for (int row = 1; row <= 1000; ++row) starts[row] = row < 1000 ? 3 * row - rand() % 3 : n;
+  corners = calloc(4 * 900, 4);
+  for (int i = 0; i < 4 * 900; ++i) corners[i] = i / 4 + i / 120 + i % 4 / 2 * 31 + (i + 1) % 4 / 2;
   double** arrays[] = {&s, &t, &x, &y, &z, &fx, &fy, &fz, &table, &out};
   for (int a = 0; a < 10; ++a) *arrays[a] = calloc(kCells * kRow, 8);
   single_s = calloc(kCells, 4), single_t = calloc(kCells, 4), levels = calloc(kCells, 2);
