@@ -69,7 +69,7 @@ Analysis::Analysis(const Module& module, const Choice& choice, Tracker& tracker)
     const Site& site = *jumping[i];
     const auto& indexing = indexings[i];
     if (steps_at(&site).is_contiguous() && !(indexing && indexing->is_evident)) continue;
-    if (indexing || site.count >= kFewestWithoutList) {
+    if (indexing || (site.count >= kFewestWithoutList && !is_peeled(access_of(&site), steps))) {
       trails_.push_back(tracker.trail_of(site, indexing));
       trails_.back().place = places[&site - module.sites.data()];
     } else {
@@ -128,8 +128,18 @@ void Analysis::join_updates(const std::vector<Span>& spans, Dependences& depende
   });
 }
 
-Access& Analysis::access_of(const Trail* trail) {
-  return *std::ranges::find(accesses, trail->site, &Access::site);
+// The first iteration of each chunk of a contiguous loop, which the compiler has split off.
+bool Analysis::is_peeled(const Access& access, const std::vector<Steps>& steps) const {
+  const auto steps_at = [&](const Access& a) { return steps[a.site - module_.sites.data()]; };
+  return std::ranges::any_of(accesses, [&](const Access& rest) {
+    return rest.site->count >= 8 * access.site->count && rest.site->size == access.site->size &&
+           rest.kind == access.kind && rest.place == access.place &&
+           steps_at(rest).is_contiguous() && steps_at(rest).span().meets(steps_at(access).span());
+  });
+}
+
+Access& Analysis::access_of(const Site* site) {
+  return *std::ranges::find(accesses, site, &Access::site);
 }
 
 void Analysis::add_sides(const Array& array, Tracker& tracker) {
@@ -138,12 +148,12 @@ void Analysis::add_sides(const Array& array, Tracker& tracker) {
   const Rows all = rows_of(array, is_fortran, tracker);
   if (all.is_contiguous) return;
   for (const Trail* trail : array)
-    access_of(trail).motion = all.is_strided ? Motion::kStrided : Motion::kIrregular;
+    access_of(trail->site).motion = all.is_strided ? Motion::kStrided : Motion::kIrregular;
 
   for (const Kind kind : {Kind::kRead, Kind::kWrite, Kind::kUpdate}) {
     Side side{};
     for (const Trail* trail : array) {
-      const Access& access = access_of(trail);
+      const Access& access = access_of(trail->site);
       if (access.kind != kind) continue;
       if (side.array.empty() ||
           (access.place.file == side.place.file && access.place.line < side.place.line)) {

@@ -49,7 +49,8 @@ class Analysis {
   void join_updates(const std::vector<Span>& spans, Dependences& dependences);
   void add_sides(const Array& array, Tracker& tracker);
   void find_bag(Side& side) const;
-  Access& access_of(const Trail* trail);
+  Access& access_of(const Site* site);
+  bool is_peeled(const Access& access, const std::vector<Steps>& steps) const;
 
   const Module& module_;
   std::vector<Trail> trails_;

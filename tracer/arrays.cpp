@@ -184,7 +184,8 @@ Rows rows_of(const Array& array, bool counts_from_one, Tracker& tracker) {
       own = std::move(both);
     }
     cells = std::move(own);
-    if (trail->moves_on) rows.notes.insert("the largest of several arrays that this loop is given");
+    if (!trail->moves.empty())
+      rows.notes.insert("the largest of several arrays that this loop is given");
     rows.is_whole &= trail->is_whole && cells.size() <= most;
     cells.resize(std::min<Word>(cells.size(), most));
   }

@@ -17,7 +17,8 @@ struct Fit {
 
 // A sample is the site's first access after the list has loaded a new value. Two give the pitch,
 // and the rest must agree on the base. A few bases are allowed, for arrays that take turns; many
-// mean that the list holds only offsets from something else.
+// mean that the list holds only offsets from something else, and near ones that it is merely close
+// to the right list, as a neighbour is in a nearly sorted one.
 Fit fit(const Log& log, Cursor list, Word size) {
   constexpr Word kSamples = 4096, kMostBases = 4;
   Cursor access(log);
@@ -44,6 +45,10 @@ Fit fit(const Log& log, Cursor list, Word size) {
     found.distance = access.time - list.time;
     const Word base = address - found.pitch * value;
     if (++found.samples == 1 || std::ranges::find(bases, base) != bases.end()) continue;
+    const auto is_near = [&](Word other) {
+      return std::min(base - other, other - base) < 16 * found.pitch;
+    };
+    if (std::ranges::any_of(bases, is_near)) return {};
     bases.push_back(base);
     found.base = bases[0];
     if (bases.size() > kMostBases) return {};

@@ -94,7 +94,7 @@ void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visi
 
   Cursor access(log), list(*list_log);
   Word base = 0, order = 0, list_address = 0, iterations = 0, accesses = 0;
-  Word misses = 0, misses_in_a_row = 0, before_misses = 0;
+  Word misses = 0, misses_in_a_row = 0, before_misses = 0, first_miss = 0;
   const auto begin_iteration = [&] {
     trail.list_addresses.add(list_address = list.address);
     order = sweep.ascends ? list.address : order_in_turn(thread, iterations, list.address);
@@ -119,9 +119,9 @@ void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visi
       if (implied_base == base) {
         misses_in_a_row = 0;
       } else if (++misses; ++misses_in_a_row == 1) {
-        before_misses = visits.size();
+        before_misses = visits.size(), first_miss = order;
       } else if (misses_in_a_row == 8) {
-        trail.moves_on = true;
+        trail.moves.push_back(first_miss);
         return visits.resize(before_misses);
       }
     }
@@ -180,7 +180,13 @@ std::vector<Visit> Tracker::follow(Trail& trail) {
       follow_addresses(trail, log, visits);
     }
   }
-  if (trail.ascends) merge_threads(visits);
+  if (trail.ascends) {
+    merge_threads(visits);
+    // Such a thread had only run on into the next time step.
+    std::erase_if(trail.moves, [&](Word order) {
+      return std::ranges::binary_search(visits, order, {}, &Visit::order);
+    });
+  }
   if (visits.size() > most_indices_) {
     visits.resize(most_indices_);
     trail.is_whole = false;
@@ -204,23 +210,33 @@ std::vector<Visit> Tracker::follow(Trail& trail) {
 // Multigrid gives one loop the arrays of each level, and may begin with the coarsest. Empty if the
 // first is about as large as any.
 std::map<Word, Word> Tracker::starts_of_largest_array(const Trail& trail) {
+  struct Start {
+    Word time, base;
+  };
+  constexpr Word kMostArrays = 1024;
   const Site& list_site = *trail.indexing->list;
-  std::map<Word, Word> starts;
+  std::map<Word, std::vector<Start>> by_thread;
+  std::map<Word, Word> lengths;  // by base, on all threads together
   for (const Log& log : trail.site->logs) {
     const Log* list_log = list_site.log_of(log.record.thread);
     if (list_log == nullptr) continue;
     const Word end = sweep_of(list_site, true).parts[list_log - list_site.logs.data()].end;
+    std::vector<Start>& own = by_thread[log.record.thread];
     Cursor access(log), list(*list_log);
-    Word base = 0, start = 0, length = 0, longest = 0, longest_start = 0, first_start = 0;
-    while (access.next() && access.time < end) {
+    while (access.next() && access.time < end && own.size() < kMostArrays) {
       if (!list.catch_up(access.time) || list.value == 0) continue;
-      const Word implied_base = access.address - trail.pitch * list.value;
-      if (implied_base != base) base = implied_base, start = access.time, length = 0;
-      if (first_start == 0) first_start = start;
-      if (++length > (start == longest_start ? longest : longest + longest / 2))
-        longest = length, longest_start = start;
+      const Word base = access.address - trail.pitch * list.value;
+      if (own.empty() || own.back().base != base) own.push_back({access.time, base});
+      ++lengths[base];
     }
-    if (longest_start != first_start) starts[log.record.thread] = longest_start;
+  }
+  std::map<Word, Word> starts;
+  for (const auto& [thread, own] : by_thread) {
+    const Start* largest = own.data();
+    for (const Start& start : own) {
+      if (2 * lengths[start.base] > 3 * lengths[largest->base]) largest = &start;
+    }
+    if (largest != own.data()) starts[thread] = largest->time;
   }
   return starts;
 }
@@ -233,11 +249,12 @@ std::vector<Visit> Tracker::visits_of(const Trail& trail) {
 Trail Tracker::trail_of(const Site& site, std::optional<Indexing> indexing) {
   Trail trail = unfollowed(site, indexing, {});
   std::vector<Visit> visits = follow(trail);
-  const auto starts = trail.moves_on ? starts_of_largest_array(trail) : std::map<Word, Word>();
+  const auto starts = trail.moves.empty() ? std::map<Word, Word>() : starts_of_largest_array(trail);
   if (!starts.empty()) {
+    const std::vector<Word> moves = trail.moves;
     trail = unfollowed(site, indexing, starts);
     visits = follow(trail);
-    trail.moves_on = true;
+    trail.moves = moves;
   }
   // As when the site did not run during the list's first sweep.
   if (indexing && visits.size() < 4) return trail_of(site, std::nullopt);

@@ -37,8 +37,9 @@ struct Trail {
   bool stays = false;  ///< at one address, for two visits in a row
   bool ascends = false;
   bool is_strided = false;
-  bool is_whole = true;   ///< or else a sample
-  bool moves_on = false;  ///< to another array, within the list's sweep
+  bool is_whole = true;  ///< or else a sample
+  /// The iterations, as Visit::order, at which a thread went on to another array within the sweep.
+  std::vector<Word> moves;
 
   /// Whether their accesses take turns.
   bool shares_loop_with(const Trail& other) const;

@@ -1,5 +1,6 @@
 """A deck holds the program's own indices, whatever the language, compiler and thread count."""
 
+import random
 import re
 
 import pytest
@@ -92,6 +93,34 @@ def test_cxx(tmp_path, compiler, level):
     traced = check(tmp_path, "loops.cpp", f"{compiler} {level} -std=c++17", expected)
     assert all(found["name"].endswith(" sweep") for found in traced.entries.values())
     assert not re.search(r"\.h:\d", traced.table)
+
+
+LISTS = {
+    "random": lambda i, draw: draw(72_000),
+    "nearly sorted": lambda i, draw: i // 3 + draw(2),
+    "periodic": lambda i, draw: i % 1000 * 3,
+    "evenly spaced": lambda i, draw: 5 + 2 * i,
+    "a structured mesh": lambda i, draw: i // 4 + i % 4 // 2 * 101 + i % 2,
+    "one hot cell": lambda i, draw: 7 if draw(10) else draw(72_000),
+}
+
+
+@compilers("gcc", "clang")
+def test_any_list_under_any_schedule(tmp_path, compiler):
+    build(compiler, "-O3", "-fopenmp", SOURCES / "lists.c", "-o", tmp_path / "lists")
+    kernels = {"add": "ScatterAdd", "csr": "Gather", "triangles": "GSAdd", "corners": "Scatter"}
+    for name, index in LISTS.items():
+        draw = random.Random(1).randrange
+        own = [index(i, draw) for i in range(72_000)]
+        text = " ".join(map(str, [len(own), *own]))
+        expected = {
+            place("lists.c", mark): entry(kernel, own) | {"name": place("lists.c", mark) + " main"}
+            for mark, kernel in kernels.items()
+        }
+        for schedule in ("static", "dynamic,100", "guided"):
+            traced = trace(tmp_path / "lists", threads=3, schedule=schedule, input=text)
+            is_right = traced.entries == expected  # pytest would take minutes to compare the lists
+            assert is_right, f"{name}, {schedule}\n{traced.table}"
 
 
 def test_a_sort_does_not_fill_the_deck(tmp_path):

@@ -37,10 +37,10 @@ def entries_in(deck):
     return by_line
 
 
-def trace(program, *arguments, flags=(), threads=1, **options):
+def trace(program, *arguments, flags=(), threads=1, schedule="static", **options):
     deck = program.with_suffix(".json")
     deck.unlink(missing_ok=True)
-    env = {"OMP_NUM_THREADS": threads, "OMP_WAIT_POLICY": "passive"}
+    env = {"OMP_NUM_THREADS": threads, "OMP_SCHEDULE": schedule, "OMP_WAIT_POLICY": "passive"}
     done = run(TRACE, "run", "-o", deck, *flags, "--", program, *arguments, env=env, **options)
     lists = [[int(word) for word in line.split()] for line in done.stdout.splitlines()]
     return Traced(entries_in(deck), lists, done.stderr)
