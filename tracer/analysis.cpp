@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "patterns/shape.hpp"
+
 namespace spatter::tracer {
 namespace {
 
@@ -14,7 +16,7 @@ constexpr Word kFewestAccesses = 8;
 // A growing vector's moves, and the like, make no pattern.
 constexpr Word kFewestWithoutList = 64;
 // Longer copies, and stretches of more elements, are contiguous wherever they begin.
-constexpr Word kLongestCopy = 65536, kLongestRow = 16384;
+constexpr Word kLongestCopy = 65536;
 
 bool is_chosen(const Place& place, const Choice& choice) {
   const auto names_function = [&](const std::string& pattern) {
@@ -60,14 +62,19 @@ Analysis::Analysis(const Module& module, const Choice& choice, Tracker& tracker)
   for (const Access& access : accesses) {
     const Site* site = access.site;
     if (!site->size_varies && site->size <= kLongestCopy &&
-        !steps_at(site).only_slides(kLongestRow))
+        !steps_at(site).only_slides(kLargestWidth))
       jumping.push_back(site);
   }
   const auto indexings = dependences.indexings_of(jumping, lists);
   std::set<const Site*> strays;
   for (std::size_t i = 0; i < jumping.size(); ++i) {
     const Site& site = *jumping[i];
-    const auto& indexing = indexings[i];
+    auto indexing = indexings[i];
+    // In a regular list, one column's values happen to give the next column's addresses.
+    if (indexing && steps_at(&site).is_strided() &&
+        steps_at(&site).span().meets(steps_at(indexing->list).span())) {
+      indexing.reset();
+    }
     if (steps_at(&site).is_contiguous() && !(indexing && indexing->is_evident)) continue;
     if (indexing || (site.count >= kFewestWithoutList && !is_peeled(access_of(&site), steps))) {
       trails_.push_back(tracker.trail_of(site, indexing));
@@ -101,7 +108,7 @@ void Analysis::find_bag(Side& side) const {
     if (cursor.address > highest) highest = cursor.address, ++elements;
   }
   if (elements < side.shape.width || additions < 2 * elements) return;
-  side.bag = (additions + elements / 2) / elements;
+  side.bag = std::min<Word>((additions + elements / 2) / elements, kLargestBag);
   if (additions % elements != 0)
     side.shape.notes.insert("its bags differ in size; this is their mean");
 }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <iterator>
 
+#include "patterns/shape.hpp"
+
 namespace spatter::tracer {
 namespace {
-
-constexpr Word kWidestRow = 16384;
 
 // Copies of one line that split a list between them: the main thread's inlined copy and the other
 // threads', or an unrolled loop and its remainder.
@@ -54,7 +54,7 @@ void choose_shape(const Array& array, Rows& rows) {
   }
   const Word element = rows.element_bytes;
   for (Word row = (std::min(end, pitch) + element - 1) / element * element;
-       row < 2 * used && row <= kWidestRow * element; row += element) {
+       row < 2 * used && row <= kLargestWidth * element; row += element) {
     if (pitch % row != 0) continue;
     rows.width = row / element;
     if (used < row) rows.notes.insert(fmt::format("it uses {} of a row's {} bytes", used, row));

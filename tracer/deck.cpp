@@ -7,12 +7,11 @@
 #include <charconv>
 #include <ostream>
 
+#include "patterns/shape.hpp"
 #include "patterns/text.hpp"
 
 namespace spatter::tracer {
 namespace {
-
-constexpr Word kMostFields = 32;
 
 template <class Relation>
 bool any_pair(const Side& a, const Side& b, Relation related) {

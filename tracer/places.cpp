@@ -56,7 +56,7 @@ class Unit {
     walk(die_);
     const int language = dwarf_srclang(&die_);
     for (const auto& chain : ours) {
-      Dwarf_Line* line = dwarf_getsrc_die(&die_, chain->first);
+      Dwarf_Line* line = line_at(chain->first);
       const char* file = dwarf_linesrc(line, nullptr, nullptr);
       if (file == nullptr || chain->second.empty()) continue;
       chain->second.back().file = file;
@@ -72,6 +72,15 @@ class Unit {
   }
 
  private:
+  // clang gives line 0 to an access that it has merged from two. The code after it uses its value.
+  Dwarf_Line* line_at(Word address) {
+    for (Word later = address; later < address + 256; ++later) {
+      Dwarf_Line* line = dwarf_getsrc_die(&die_, later);
+      if (int number = 0; dwarf_lineno(line, &number) == 0 && number != 0) return line;
+    }
+    return dwarf_getsrc_die(&die_, address);
+  }
+
   template <class Action>
   void for_each_address(Dwarf_Die& die, const Action& action) {
     Dwarf_Addr base = 0, low = 0, high = 0;

@@ -2,9 +2,10 @@
 
 import random
 import re
+import shutil
 
 import pytest
-from harness import needs, run
+from harness import FAST, needs, rows, run
 from tracing import SOURCES, TRACE, build, needs_tracer, place, trace
 
 pytestmark = needs_tracer
@@ -100,7 +101,7 @@ LISTS = {
     "nearly sorted": lambda i, draw: i // 3 + draw(2),
     "periodic": lambda i, draw: i % 1000 * 3,
     "evenly spaced": lambda i, draw: 5 + 2 * i,
-    "a structured mesh": lambda i, draw: i // 4 + i % 4 // 2 * 101 + i % 2,
+    "a structured mesh": lambda i, draw: i // 4 + i // 400 + i % 4 // 2 * 101 + i % 2,
     "one hot cell": lambda i, draw: 7 if draw(10) else draw(72_000),
 }
 
@@ -148,3 +149,16 @@ def test_fortran(tmp_path, compiler, level):
         }
 
     check(tmp_path, "loops.f90", f"{compiler} {level} -fopenmp -Werror", expected)
+
+
+def test_every_entry_replays_under_its_name(tmp_path):
+    source = shutil.copy(SOURCES / "loops.c", tmp_path / 'a"b\\é.c')
+    build("gcc", source, "-o", tmp_path / "loops")
+    entries = trace(tmp_path / "loops", flags=["--top=50"]).entries
+    flags = ["--backend=openmp", "--impl=plain", "--pages=base", "--allocator=default", *FAST]
+    replayed = rows(f"--deck={tmp_path}/loops.json", *flags)
+    assert len(entries) == 22
+    assert sorted(row["name"].split("/")[0] for row in replayed) == sorted(
+        found["kernel"] for found in entries.values()
+    )
+    assert all(found["name"].startswith('a"b\\é.c:') for found in entries.values())
