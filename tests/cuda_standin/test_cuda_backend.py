@@ -137,7 +137,7 @@ class OnAnH100(BackendTest):
 
     def test_passes_are_timed_back_to_back_between_two_events(self):
         options = SMALL.replace("--benchmark_dry_run", "--runs=1 --benchmark_min_time=0 --stream=1")
-        run = self.measure(f"{options} --benchmark_filter=Gather", card="h100")
+        run = self.measure(f"{options} --benchmark_filter=Gather/.*n:8/ --elements=8", card="h100")
         (row,) = run.rows
         self.assertIn("timed in bursts", row["label"])
         self.assertAlmostEqual(row["iterations"] * row["real_time"], 1e6, delta=5e5)

@@ -204,6 +204,7 @@ class EachBackend : public OnBackend {};
 TEST_P(EachBackend, RunsEveryVariantOnALongGather) {
   const auto& variants = GetParam().backend.variants;
   std::set<std::string_view> wanted(variants.begin(), variants.end());
+  wanted.erase("memcpy");
   if (!backend_->device().is_host)
     std::erase_if(wanted, [](std::string_view variant) { return Tuning{variant}.prefetches(); });
   EXPECT_EQ(try_every_way(uniform_pattern(sides(), long_list(), 2, 100, 1), {8}), wanted);

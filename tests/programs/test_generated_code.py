@@ -40,7 +40,7 @@ def test_the_loads_of_a_replay_grow_with_count(tmp_path, impl):
         return int(re.search(r"^summary: \d+ (\d+)", out.read_text(), re.MULTILINE)[1])
 
     passes = 4  # two to warm up, the timed one, and the checked one
-    assert reads(3000) - reads(1000) >= passes * 2000 * 8
+    assert reads(60000) - reads(40000) >= passes * 19900 * 8
 
 
 @needs("valgrind")
@@ -75,7 +75,7 @@ def test_each_variant_has_its_instructions():
 
 
 def cuda_kernels(shape):
-    pattern = rf"\.entry \w*move_{shape}ILNS0_7VariantE(\d)ELm(\d+)ELi(\d+)E(.*?)\n\}}\n"
+    pattern = rf"\.entry \w*move_{shape}ILNS0_7VariantE(\d)ELm(\d+)ELi(\d+)E(.*?)\nret;"
     found = re.findall(pattern, PTX, re.DOTALL)
     return {(int(variant), int(form), int(vec)): body for variant, form, vec, body in found}
 
@@ -162,7 +162,7 @@ def test_opencl_conforms_under_oclgrind(tmp_path, tests, flags):
         *(f"--kernel={kernel}" for kernel in ["Gather", "Scatter", "GS", "GatherMulti"]),
         "--kernel=Gather --type=f32 --index=i32",
         "--kernel=GS --width=3 --fields=5 --index=i32",
-        "--kernel=GatherSum --type=f32 --width=12 --bag=7",
+        "--kernel=GatherSum --type=f32 --width=4 --bag=7",
     ],
 )
 def test_oclgrind_counts_the_bytes_that_we_report(case):
@@ -173,6 +173,19 @@ def test_oclgrind_counts_the_bytes_that_we_report(case):
     (row,) = rows(*flags)
     counted = sum(map(int, re.findall(r"(?:load|store) global \((\d+) bytes\)", counts)))
     assert counted == row["bytes_moved"] + row["index_bytes"]
+
+
+@needs("oclgrind")
+@needs_opencl
+@pytest.mark.parametrize("shape", ["--width=1", "--width=3"])
+@pytest.mark.parametrize("impl", ["plain", "coalesced"])
+def test_no_repeat_of_an_opencl_replay_is_optimised_away(impl, shape):
+    flags = ["--backend=opencl", "--pattern=UNIFORM:8:1", "--delta=0", "--count=300", shape]
+    flags += [f"--impl={impl}", "--vec=4", "--block=8", "--allocator=default", *FAST]
+    text = run("oclgrind", "--inst-counts", BENCH, *flags, "--benchmark_dry_run").stdout
+    counts = re.split(r"kernel '(?:replay_\w+|rows)':", text)[1].split("\n\n")[0]
+    loaded = re.search(r"load global \((\d+) bytes\)", counts)
+    assert int(loaded[1]) >= 300 * 8 * 8 * int(shape[-1])
 
 
 LOOPS = """

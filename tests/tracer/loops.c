@@ -30,7 +30,8 @@ static void gathers(void) {
 #pragma omp parallel for schedule(dynamic, 7)
   for (int i = 0; i < n; ++i) t[i] = x[list[i]] + y[list[i]] + z[list[i]];  // fields
 #pragma omp parallel for
-  for (int i = 0; i < n; ++i) t[i] = points[list[i]].x + points[list[i]].y * points[list[i]].z;  // members
+  for (int i = 0; i < n; ++i)
+    t[i] = points[list[i]].x + points[list[i]].y * points[list[i]].z;  // members
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) copies[i] = points[list[i]];  // structure
 #pragma omp parallel for
@@ -81,7 +82,8 @@ static void scatters(void) {
     _Pragma("omp atomic") t[list[i]] += s[i];  // atomic
   }
 #pragma omp parallel for
-  for (int i = 0; i < n; ++i) __atomic_fetch_add((int*)single_t + list[i], 1, __ATOMIC_RELAXED);  // count
+  for (int i = 0; i < n; ++i)
+    __atomic_fetch_add((int*)single_t + list[i], 1, __ATOMIC_RELAXED);  // count
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) t[other[i]] = s[list[i]];  // both
 #pragma omp parallel for

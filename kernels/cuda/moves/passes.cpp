@@ -26,6 +26,9 @@ constexpr auto kVariants = std::to_array<NamedVariant>({
     {"plain", Variant::kPlain},
 });
 
+// cudaMemcpyAsync, to hold Copy against. A trial never picks it.
+constexpr std::string_view kMemcpy = "memcpy";
+
 /// One tuning's kernel and grid.
 struct Grid {
   const void* entry = nullptr;
@@ -57,6 +60,7 @@ class MovePasses final : public Passes {
   }
 
   void require(const Tuning& tuning) override {
+    if (tuning.variant == kMemcpy && !job_.kernel->has_indices() && !replays()) return;
     const Grid grid = grid_of(tuning);
     if (grid.entry == nullptr)
       throw Skip(fmt::format("the variant '{}' does not apply to this case", tuning.variant));
@@ -75,6 +79,7 @@ class MovePasses final : public Passes {
   }
 
   double run(const Tuning& tuning, Index workset, Index passes) override {
+    if (tuning.variant == kMemcpy) return time_copies(workset, passes);
     const Grid grid = grid_of(tuning);
     const Index workers = split(tuning).workers;
     memory_.persist(worksets_[workset].operands.source[0]);
@@ -109,6 +114,18 @@ class MovePasses final : public Passes {
     const Shape& shape = pattern_.shape;
     return !moves_single_elements(job_) || shape.element_bytes != 8 || shape.index_bytes != 8 ||
            pattern_.has_one_list;
+  }
+
+  double time_copies(Index workset, Index passes) {
+    return memory_.timeline().time(passes, [&](Index pass) {
+      const Operands& o = worksets_[(workset + pass) % job_.worksets].operands;
+      for (int field = 0; field < o.shape.fields; ++field) {
+        ensure(
+            cudaMemcpyAsync(o.target[field], o.source[field], pattern_.length * o.shape.row_bytes(),
+                            cudaMemcpyDeviceToDevice, memory_.timeline().stream()),
+            "cudaMemcpyAsync");
+      }
+    });
   }
 
   Grid grid_of(const Tuning& tuning) const {
@@ -181,8 +198,7 @@ const CudaLoops kLoops("moves", make_passes<MovePasses>);
 }  // namespace
 
 std::vector<std::string_view> variant_names() {
-  std::vector<std::string_view> names;
-  names.reserve(kVariants.size());
+  std::vector<std::string_view> names = {kMemcpy};
   for (const auto& [name, variant] : kVariants) names.push_back(name);
   return names;
 }
