@@ -32,8 +32,7 @@ std::vector<Index> first_ranks(const std::vector<Index>& own) {
   return values;
 }
 
-Choices first_ranks(Choices choices, std::string_view backend) {
-  const auto& known = std::ranges::find(all_backends(), backend, &BackendKind::name)->variants;
+Choices first_ranks(Choices choices, const std::vector<std::string_view>& known) {
   std::vector<Index> places;
   for (const std::string_view variant : choices.variants)
     places.push_back(std::ranges::find(known, variant) - known.begin());
@@ -101,9 +100,11 @@ void Experiment::require(std::size_t placement, const Tuning& tuning) {
 }
 
 Tuning Experiment::tune(const Case& c) {
-  Choices choices = first_ranks(workload_->passes(0).choices(), c.backend);
+  const auto& known = std::ranges::find(all_backends(), c.backend, &BackendKind::name)->variants;
+  Choices choices = first_ranks(workload_->passes(0).choices(), known);
   const std::string_view impl = c.text("impl");
-  if (impl != kTuned) choices.variants = {impl};
+  // The backend's own text, since the tuning may outlive the case.
+  if (impl != kTuned) choices.variants = {known.at(std::ranges::find(known, impl) - known.begin())};
   if (c.number("vec") > 0 || impl == kPlain) choices.vecs = {c.number("vec")};
   if (c.number("block") > 0 || impl == kPlain) choices.blocks = {c.number("block")};
   if (!needs_trial(c)) {

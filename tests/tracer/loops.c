@@ -65,7 +65,8 @@ static void gathers(void) {
   for (int i = 0; i < n; ++i) t[i] = s[i * i % 4999];  // computed
 #pragma omp parallel for
   for (int e = 0; e < 900; ++e) {
-    const int a = corners[4 * e], b = corners[4 * e + 1], c = corners[4 * e + 2], d = corners[4 * e + 3];
+    const int a = corners[4 * e], b = corners[4 * e + 1], c = corners[4 * e + 2],
+              d = corners[4 * e + 3];
     t[e] = x[a] * y[c] - x[c] * y[a] + x[b] * y[d] - x[d] * y[b];  // quads
   }
   double* old = table;
@@ -92,8 +93,8 @@ static void scatters(void) {
   for (int e = 0; e < n; ++e) {
     const int a = ends[2 * e], b = ends[2 * e + 1];
     const double dx = x[b] - x[a], dy = y[b] - y[a], dz = z[b] - z[a];  // edges
-    fx[a] += dx, fy[a] += dy, fz[a] += dz;  // first_end
-    fx[b] -= dx, fy[b] -= dy, fz[b] -= dz;  // second_end
+    fx[a] += dx, fy[a] += dy, fz[a] += dz;                              // first_end
+    fx[b] -= dx, fy[b] -= dy, fz[b] -= dz;                              // second_end
   }
 }
 
