@@ -91,6 +91,22 @@ def test_structures_stand_beside_fields_or_else_make_a_curve(saved):
     assert [key[2] for key in numbers(opening(saved(*cases))[1])] == ["24", "64"]
 
 
+def test_skew_at_two_sizes_is_shown_as_bars_beside_its_uniform_twins(saved):
+    cases = sweeps.shapes()
+    found = charts(saved(*cases[:11], cases[11], cases[16]))
+    assert [curve.label for curve in found["row-lookups"].panels[0].curves] == ["random"]
+    assert list(numbers(found["shapes"]).values()) == pytest.approx([0.8, 1.6, 25.6, 51.2])
+
+
+def test_sentences_say_when_they_rest_on_a_disturbed_row(saved):
+    cases = [*sweeps.shapes(), *sweeps.machine()]
+    for (row,) in cases:
+        row["bytes_per_second_low"] /= 2
+    text, _ = opening(saved(*cases))
+    for words in ("100 ns", "140 ns", "16 chains)", "70.3 million look-ups a second"):
+        assert f"{words} (disturbed)" in text
+
+
 def test_full_bandwidth_is_not_claimed_from_skew_or_cache(saved):
     cases = sweeps.shapes(top=30)
     cases[2][0] |= {"label": "partly in cache", "bytes_per_second": 90e9}

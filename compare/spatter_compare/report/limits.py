@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..charts.model import Axis, Chart, Curve, Lines, Point, Rule
 from ..text import figure, size_text
 from .machines import stream_of
-from .rows import Row, along, axis, grouped, joined, order_of, representative
+from .rows import Row, along, axis, doubt, grouped, joined, order_of, representative
 from .sources import Source
 from .sweep_charts import BANDWIDTH
 
@@ -50,7 +50,8 @@ def limit_sentences(rows: Sequence[Row]) -> list[str]:
     is_memory = not chosen.is_cached and size >= 2 * max(chosen.source.caches.values(), default=0)
     text = (
         f"{'Memory latency' if is_memory else 'Latency, with help from the caches,'} is "
-        f"{figure(_nanoseconds(chosen))} ns over {size_text(size)}{_tlb_clause(chosen, single)}."
+        f"{figure(_nanoseconds(chosen))} ns{doubt(chosen)} over {size_text(size)}"
+        f"{_tlb_clause(chosen, single)}."
     )
     return list(filter(None, [text, _flight_sentence(rows)]))
 
@@ -68,7 +69,7 @@ def _tlb_clause(huge: Row, single: Sequence[Row]) -> str:
         return "; huge pages were not all granted, so the TLB's cost is unknown"
     base = representative(bases)
     spans = [row.span_of(_nanoseconds(row), is_time=True) for row in (huge, base)]
-    text = f" on huge pages and {figure(_nanoseconds(base))} ns on base pages"
+    text = f" on huge pages and {figure(_nanoseconds(base))} ns{doubt(base)} on base pages"
     if spans[0] and spans[1] and spans[1][0] > spans[0][1]:
         cost = _nanoseconds(base) - _nanoseconds(huge)
         return f"{text}, so the TLB costs {figure(cost)} ns an access"
@@ -98,6 +99,7 @@ def _flight_sentence(rows: Sequence[Row]) -> str:
         f"{'The device' if fastest.source.is_gpu else 'A thread'} keeps "
         f"{'at least' if is_open else 'about'} {flight:.0f} misses in flight "
         f"({figure(_nanoseconds(fastest))} ns an access with {chains} chains)"
+        f"{doubt(curve[1], fastest)}"
     )
     if fastest.lookups:
         text += f", and random lines arrive at {figure(fastest.lookups)} million a second in all"

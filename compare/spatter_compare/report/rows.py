@@ -141,6 +141,11 @@ def is_wide(value: float, span: Span | None) -> bool:
     return span is not None and max(value - span[0], span[1] - value) > MOST_REACH * value
 
 
+def doubt(*rows: Row) -> str:
+    """For the end of a sentence that rests on these rows."""
+    return " (disturbed)" * any(Mark.DISTURBED in row.marks for row in rows)
+
+
 def joined(*parts: str) -> str:
     return ", ".join(filter(None, parts))
 

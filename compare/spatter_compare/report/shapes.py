@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..charts.model import Axis, Bars, Chart, Curve, Lines, Rule
 from ..text import figure, size_text
-from .rows import Row, grouped, joined, representative
+from .rows import Row, doubt, grouped, joined, representative
 from .sweep_charts import BANDWIDTH
 
 # A copy of rows has indices to read as well, and STREAM is a best pass.
@@ -31,7 +31,8 @@ def _curves(random: Sequence[Row]) -> Curves:
         sizes = grouped(members, lambda row: row.name.row_bytes)
         if len({row.name.options.get("width") for row in members}) > 1 and len(sizes) > 1:
             curves[key] = [_one_of(sizes[size], types) for size in sorted(sizes)]
-    return curves
+    # Beside real curves, two sizes are better told as bars.
+    return {key: curve for key, curve in curves.items() if len(curve) > 2} or curves
 
 
 def _label(row: Row) -> str:
@@ -63,7 +64,7 @@ def full_bandwidth_sentence(curves: Curves) -> str:
         return (
             f"No size of random row that comes from memory is gathered at full bandwidth "
             f"({FULL_PERCENT}% of STREAM); the best is {percent:.0f}%, at "
-            f"{size_text(row.name.row_bytes)}."
+            f"{size_text(row.name.row_bytes)}{doubt(row)}."
         )
     row, percent = full[0]
     text = (
@@ -71,6 +72,7 @@ def full_bandwidth_sentence(curves: Curves) -> str:
         f"{size_text(row.name.row_bytes)} a row, where they reach {percent:.0f}%"
     )
     text += f" and {figure(row.lookups)} million look-ups a second" if row.lookups else ""
+    text += doubt(row)
     larger = [(r, p) for r, p in shares if r.name.row_bytes > row.name.row_bytes]
     lowest, percent = min(larger, key=lambda share: share[1], default=(row, percent))
     if percent < FULL_PERCENT:
@@ -117,7 +119,13 @@ def _panels(curves: Curves, value: str, rule: Rule | None) -> list[Lines]:
 def other_shapes(rows: Sequence[Row], curves: Curves) -> Iterator[Chart]:
     """One device's shaped cases that are on no curve, such as fields against width."""
     drawn = {_case(row) for curve in curves.values() for row in curve}
+    # A skewed case keeps its uniform twin for company.
+    drawn -= {
+        _case(row, "zipf") for row in rows if "zipf" in row.name.options and _case(row) not in drawn
+    }
     shaped = [r for r in rows if r.name.is_shaped and not r.name.is_users and _case(r) not in drawn]
+    families = grouped(shaped, lambda row: _case(row, "zipf", "fields", "width", "rows", "n"))
+    shaped = [row for family in families.values() for row in sorted(family, key=_bytes_of_an_index)]
     if bars := [representative(same).bar(case) for case, same in grouped(shaped, _case).items()]:
         yield Chart(
             "shapes",
@@ -130,5 +138,9 @@ def other_shapes(rows: Sequence[Row], curves: Curves) -> Iterator[Chart]:
         )
 
 
-def _case(row: Row) -> str:
-    return row.name.described("vec", "block")
+def _bytes_of_an_index(row: Row) -> int:
+    return row.name.row_bytes * int(row.name.options.get("fields", 1))
+
+
+def _case(row: Row, *without: str) -> str:
+    return row.name.described("vec", "block", *without)
