@@ -125,8 +125,10 @@ class Unit {
   }
 
   std::string function_above(const Place& place) const {
-    auto after = starts_.upper_bound({place.file, place.line});
-    return after != starts_.begin() && (--after)->first.first == place.file ? after->second : "";
+    const auto after = starts_.upper_bound({place.file, place.line});
+    if (after == starts_.begin()) return {};
+    const auto& [start, name] = *std::prev(after);
+    return start.first == place.file ? name : "";
   }
 
   Dwarf_Die die_;

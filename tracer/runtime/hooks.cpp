@@ -39,12 +39,13 @@ SPATTER_HOOK void __tsan_read_range(void* first, std::size_t bytes) {
 SPATTER_HOOK void __tsan_write_range(void* first, std::size_t bytes) {
   if (bytes != 0) SPATTER_RECORD(first, bytes, kWrite);
 }
-SPATTER_HOOK void __tsan_vptr_read(void** cell) { SPATTER_RECORD(cell, sizeof *cell, kRead); }
-SPATTER_HOOK void __tsan_vptr_update(void** cell, void* /*table*/) {
-  SPATTER_RECORD(cell, sizeof *cell, kWrite);
+SPATTER_HOOK void __tsan_vptr_read(void* cell) { SPATTER_RECORD(cell, sizeof cell, kRead); }
+SPATTER_HOOK void __tsan_vptr_update(void* cell, void* /*table*/) {
+  SPATTER_RECORD(cell, sizeof cell, kWrite);
 }
 
 // Rows and structures are copied by these. The linker's --wrap would send memmove back here.
+// NOLINTBEGIN(bugprone-unsafe-functions)
 #define SPATTER_COPY(name)                                                 \
   SPATTER_HOOK void* name(void* to, const void* from, std::size_t bytes) { \
     if (bytes == 0) return to;                                             \
@@ -57,6 +58,7 @@ SPATTER_COPY(__wrap_memcpy)
 SPATTER_COPY(__wrap_memmove)
 SPATTER_COPY(__tsan_memcpy)
 SPATTER_COPY(__tsan_memmove)
+// NOLINTEND(bugprone-unsafe-functions)
 SPATTER_HOOK void* __tsan_memset(void* to, int byte, std::size_t bytes) {
   return std::memset(to, byte, bytes);
 }

@@ -143,10 +143,13 @@ void stop_followers(const Timeline& timeline, const Log& list) {
   return log.matched > kWindowBits;
 }
 
-[[gnu::always_inline]] inline void count_access(Log& log, Word address) {
+// After the log has stopped, which is most of a run. The turns are estimated from short bursts.
+[[gnu::always_inline]] inline void count_late_access(Log& log, Word address) {
+  constexpr Word kPeriod = 1024, kBurst = 64;
+  if (++log.count % kPeriod >= kBurst) [[likely]]
+    return;
   const Word step = address - log.address;
-  ++log.count;
-  log.turns += step != log.step ? 1 : 0;
+  log.turns += step != log.step ? kPeriod / kBurst : 0;
   log.address = address;
   log.step = step;
 }
@@ -186,7 +189,10 @@ void stop_followers(const Timeline& timeline, const Log& list) {
 
 [[gnu::always_inline]] inline void append(Timeline& timeline, Log& log, Word address, Word size,
                                           Word value) {
-  count_access(log, address);
+  const Word step = address - log.address;
+  ++log.count;
+  log.turns += step != log.step ? 1 : 0;
+  log.address = address, log.step = step;
   if (size != log.site->size && log.site->size_varies == 0) log.site->size_varies = 1;
   const Word now = ++timeline.clock, gap = now - log.time;
   if (log.step == log.run.step && gap == log.run.gap && value == log.run.value) {

@@ -37,7 +37,7 @@ struct Range {
 };
 
 struct Thread {
-  Range stack, main_stack;
+  Range stack;
   Timeline timeline;
   bool skipping;
   bool in_use;
@@ -60,10 +60,8 @@ Range stack_of_this_thread() {
   pthread_attr_t attributes;
   void* low = nullptr;
   std::size_t bytes = 0;
-  if (main_stack.holds(reinterpret_cast<Word>(&attributes)) ||
-      pthread_getattr_np(pthread_self(), &attributes) != 0) {
-    return {};
-  }
+  if (main_stack.holds(reinterpret_cast<Word>(&attributes))) return main_stack;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   pthread_attr_getstack(&attributes, &low, &bytes);
   pthread_attr_destroy(&attributes);
   return {reinterpret_cast<Word>(low), bytes};
@@ -78,7 +76,6 @@ Thread* free_thread() {
       mmap(nullptr, sizeof(Thread), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return nullptr;
   auto* thread = static_cast<Thread*>(memory);
-  thread->main_stack = main_stack;
   thread->skipping = header->skipped_accesses != 0 || header->start_nanoseconds != 0;
   thread->in_use = true;
   thread->id = syscall(SYS_gettid);
@@ -172,12 +169,13 @@ void record_first(Word address, Word size, Kind kind, Word key);
 [[gnu::always_inline]] inline void record_by_key(Word address, Word size, Kind kind, Word key) {
   Thread* thread = this_thread;
   if (thread == nullptr) return module == nullptr ? void() : record_first(address, size, kind, key);
-  if (thread->main_stack.holds(address) || thread->stack.holds(address)) return;
+  if (thread->stack.holds(address)) return;
   Log* log = thread->logs[bucket_of(key)];
   while (log != nullptr && log->key != key) log = log->next_in_bucket;
+  if (log != nullptr && log->state != State::kLogging) [[likely]]
+    return count_late_access(*log, address);
+  if (main_stack.holds(address)) return;
   if (log == nullptr) return record_first(address, size, kind, key);
-  if (log->state != State::kLogging) [[likely]]
-    return count_access(*log, address);
   record_in_log(*thread, address, size, kind, *log);
 }
 
