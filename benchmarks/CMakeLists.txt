@@ -18,8 +18,9 @@ spatter_library(spatter_harness
   measure/stream_file.cpp measure/tuner.cpp
   programs/bench.cpp programs/bench_options.cpp programs/program.cpp programs/spatter_options.cpp
   programs/spatter_tables.cpp programs/take_turns.cpp
-  report/library_flags.cpp report/library_run.cpp report/report.cpp report/result_file.cpp
-  report/run_cases.cpp report/table.cpp)
+  report/columns.cpp report/duration.cpp report/library_flags.cpp report/library_run.cpp
+  report/report.cpp report/result_file.cpp report/resume.cpp report/row.cpp report/run_cases.cpp
+  report/saved_results.cpp report/summary.cpp report/table.cpp)
 target_include_directories(spatter_harness PUBLIC ${PROJECT_BINARY_DIR})
 target_link_libraries(spatter_harness PUBLIC spatter_kernels
   PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json)

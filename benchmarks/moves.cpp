@@ -3,9 +3,11 @@
 //   Copy           t[j]        = s[j]              ScatterAdd   t[p[j]]    += s[j]
 //   Gather         t[j]        = s[g[j]]           GSAdd        t[p[j]]    += s[g[j]]
 //   Scatter        t[p[j]]     = s[j]              GatherSum    t[j / bag] += s[g[j]], from zero
-//   GS             t[p[j]]     = s[g[j]]           ScatterAtomic is Scatter by atomic exchange.
+//   GS             t[p[j]]     = s[g[j]]
 //   GatherMulti    t[j]        = s[g[i[j]]]
 //   ScatterMulti   t[p[i[j]]]  = s[j]
+//
+// ScatterAtomic, GSAtomic and ScatterMultiAtomic store by atomic exchange.
 #include <benchmark/benchmark.h>
 
 #include "benchmarks/cases/sweeps.hpp"
@@ -57,7 +59,7 @@ const Benchmark kUniform{
     .function = BM_Move,
     .pattern = "uniform",
     .kernels = {"Copy", "Gather", "Scatter", "GS", "ScatterAdd", "ScatterAtomic", "GatherMulti",
-                "ScatterMulti", "GSAdd", "GatherSum"},
+                "ScatterMulti", "GSAdd", "GatherSum", "GSAtomic", "ScatterMultiAtomic"},
     .axes = {{"elements", kN}, {"stride", 1}, {"rand", 0}, {"vec", 0}, {"block", 0}},
     .options = {"type", "index", "width", "fields", "bag"},
     .pattern_of = uniform,

@@ -11,6 +11,8 @@
 
 namespace spatter {
 
+inline constexpr Index kMostThreads = 4096;
+
 struct Device {
   std::string name;
   bool is_host = false;  ///< the CPUs that this process runs on
@@ -72,6 +74,8 @@ class Backend {
   /// `job` and `layout` must outlive what these two return.
   virtual std::unique_ptr<Memory> allocate(const Job& job, const Layout& layout) = 0;
   virtual std::unique_ptr<Passes> bind(const Job& job, const Arrays& arrays) = 0;
+  /// The CPUs that this many threads really run on; none where the backend has no threads.
+  virtual std::vector<int> cpus_of(int /*threads*/) { return {}; }
   /// Leaves the CPUs to another process until the next pass.
   virtual void rest() {}
 };

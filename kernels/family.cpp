@@ -35,6 +35,16 @@ std::vector<const Kernel*> all_kernels() {
   return all;
 }
 
+const Kernel& with_effect(const Kernel& kernel, Effect effect) {
+  const Sides sides = kernel.sides;
+  for (const Kernel* other : kernel.family().kernels()) {
+    if (other->effect == effect && other->sides.gathers == sides.gathers &&
+        other->sides.scatters == sides.scatters && other->sides.nested == sides.nested)
+      return *other;
+  }
+  return kernel;
+}
+
 const Kernel& find_kernel(std::string_view name) {
   const std::string wanted = lower_case(trimmed(name));
   std::vector<std::string_view> names;

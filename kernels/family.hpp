@@ -95,6 +95,9 @@ std::vector<const Kernel*> rows_of(const Table& table) {
 /// Of every family.
 std::vector<const Kernel*> all_kernels();
 
+/// The kernel with the same indexed sides as `kernel` and this effect; `kernel` if there is none.
+const Kernel& with_effect(const Kernel& kernel, Effect effect);
+
 /// By either name, in any letter case. Throws InputError.
 const Kernel& find_kernel(std::string_view name);
 

@@ -23,12 +23,16 @@ Index column_position(const std::string& wanted, const std::vector<std::string>&
     throw InputError(fmt::format("--column: the columns have no names, so give a number, not {}",
                                  in_quotes(wanted)));
   }
-  const auto found = std::ranges::find(names, wanted);
+  const bool is_exact = std::ranges::count(names, wanted) > 0;
+  const auto matches = [&](const std::string& name) {
+    return is_exact ? name == wanted : lower_case(name) == lower_case(wanted);
+  };
+  const auto found = std::ranges::find_if(names, matches);
   if (found == names.end()) {
     throw InputError(
         fmt::format("--column: {} is none of {}", in_quotes(wanted), quoted_list(names)));
   }
-  if (std::ranges::count(names, wanted) > 1)
+  if (std::ranges::count_if(names, matches) > 1)
     throw InputError(
         fmt::format("--column: several are called {}; give a number", in_quotes(wanted)));
   return found - names.begin();

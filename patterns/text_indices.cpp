@@ -11,6 +11,12 @@
 namespace spatter {
 namespace {
 
+bool names_a_total(std::string_view cell) {
+  if (cell.empty() || cell[0] <= '9') return false;
+  const std::string word = lower_case(cell);
+  return word.starts_with("total") || word == "grand total" || word == "sum";
+}
+
 IndexTable read_columns(InputFile& file, TextTable& rows, const std::vector<std::string>& wanted) {
   // A separator at the end of each line makes a column with no name.
   Index last = rows.columns() - 1;
@@ -23,8 +29,10 @@ IndexTable read_columns(InputFile& file, TextTable& rows, const std::vector<std:
       wanted.empty() ? std::vector{last} : column_positions(wanted, rows.names(), rows.columns());
   IndexTable table{.columns = rows.columns(), .row_length = std::ssize(chosen)};
   if (wanted.empty()) table.heading = rows.names()[last];
+  Index total_line = 0;
   at_line(file, [&] {
     for (; rows.next_row(); ++table.rows) {
+      total_line = names_a_total(rows.cell(0)) ? file.line_number() : 0;
       for (const Index column : chosen) {
         if (!rows.cell(column).empty()) {
           require_room(std::ssize(table.indices) + 1);
@@ -36,6 +44,10 @@ IndexTable read_columns(InputFile& file, TextTable& rows, const std::vector<std:
       }
     }
   });
+  if (total_line > 0) {
+    table.warnings.push_back(fmt::format(
+        "line {}: the last row is read as indices, but looks like a total; delete it", total_line));
+  }
   return table;
 }
 

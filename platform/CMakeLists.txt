@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
 
 spatter_library(spatter_platform
-  affinity.cpp atomic_file.cpp conditions.cpp energy.cpp host.cpp memory_limit.cpp nvml.cpp
-  ranks.cpp system_files.cpp topology.cpp)
+  affinity.cpp atomic_file.cpp conditions.cpp energy.cpp growing_file.cpp host.cpp memory_limit.cpp
+  nvml.cpp ranks.cpp signals.cpp system_files.cpp topology.cpp)
 target_link_libraries(spatter_platform PRIVATE PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
 
 if(SPATTER_HAS_MPI)

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <set>
+#include <span>
 #include <stdexcept>
 
 #include "platform/affinity.hpp"
@@ -42,6 +43,30 @@ std::vector<hwloc_obj_t> caches_of(hwloc_topology_t topology, int cpu) {
     if (hwloc_obj_type_is_dcache(it->type) != 0) caches.push_back(it);
   }
   return caches;
+}
+
+struct CoreKind {
+  std::vector<int> cpus;
+  std::string type;
+  double speed = 0;
+};
+
+CoreKind core_kind(hwloc_topology_t topology, int number, const std::vector<int>& among) {
+  const std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)> members(hwloc_bitmap_alloc(),
+                                                                          hwloc_bitmap_free);
+  unsigned count = 0;
+  hwloc_info_s* infos = nullptr;
+  hwloc_cpukinds_get_info(topology, number, members.get(), nullptr, &count, &infos, 0);
+  CoreKind kind;
+  std::ranges::copy_if(among, std::back_inserter(kind.cpus),
+                       [&](int cpu) { return hwloc_bitmap_isset(members.get(), cpu) != 0; });
+  for (const auto& [name, value] : std::span(infos, count)) {
+    const std::string_view key = name;
+    if (key == "CoreType") kind.type = value;
+    if (key == "LinuxCapacity" || (key == "FrequencyMaxMHz" && kind.speed == 0))
+      kind.speed = std::strtod(value, nullptr);
+  }
+  return kind;
 }
 
 }  // namespace
@@ -114,6 +139,34 @@ std::vector<int> Topology::numa_nodes() const {
     if (nearest != all.end()) nodes.insert(static_cast<int>((*nearest)->os_index));
   }
   return {nodes.begin(), nodes.end()};
+}
+
+int Topology::cores_of(const std::vector<int>& cpus) const {
+  std::set<hwloc_obj_t> cores;
+  for (const int cpu : cpus) {
+    hwloc_obj_t unit = hwloc_get_pu_obj_by_os_index(handle_.get(), cpu);
+    if (unit == nullptr) continue;
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(handle_.get(), HWLOC_OBJ_CORE, unit);
+    cores.insert(core != nullptr ? core : unit);
+  }
+  return static_cast<int>(cores.size());
+}
+
+// hwloc also tells apart cores of one design that boost a little higher, which is no matter here.
+std::vector<std::vector<int>> Topology::kinds_of_core(const std::vector<int>& cpus) const {
+  constexpr double kAlike = 1.15;
+  std::vector<std::vector<int>> groups;
+  CoreKind last;
+  for (int number = 0; number < hwloc_cpukinds_get_nr(handle_.get(), 0); ++number) {
+    const CoreKind kind = core_kind(handle_.get(), number, cpus);
+    if (kind.cpus.empty()) continue;
+    if (groups.empty() || kind.type != last.type || kind.speed > kAlike * last.speed) {
+      groups.emplace_back();
+      last = kind;
+    }
+    groups.back().insert(groups.back().end(), kind.cpus.begin(), kind.cpus.end());
+  }
+  return groups.empty() ? std::vector<std::vector<int>>{cpus} : groups;
 }
 
 std::string Topology::cpu_model() const {

@@ -35,6 +35,12 @@ class Topology {
   /// The NUMA nodes nearest to the allowed cores.
   std::vector<int> numa_nodes() const;
 
+  /// How many cores `cpus` are on.
+  int cores_of(const std::vector<int>& cpus) const;
+
+  /// `cpus` by kind of core, slowest first: one group, unless the processor is a hybrid.
+  std::vector<std::vector<int>> kinds_of_core(const std::vector<int>& cpus) const;
+
   std::string cpu_model() const;
   /// The sum of the last-level caches over `cpus`; 0 if the OS does not say.
   std::int64_t cache_bytes(const std::vector<int>& cpus) const;

@@ -13,7 +13,6 @@ namespace spatter {
 
 inline constexpr std::string_view kTuned = "tuned";
 inline constexpr std::string_view kPlain = "plain";
-inline constexpr Index kMostThreads = 4096;
 inline constexpr Index kMostWorksets = Index{1} << 16;
 inline constexpr Index kLargestBlock = Index{1} << 30;
 

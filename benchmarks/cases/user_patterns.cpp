@@ -57,16 +57,8 @@ const Kernel& kernel_of(const Entry& entry, const Kernel* chosen, bool has_bags)
       });
   if (std::ranges::count(user_benchmark().kernels, kernel.name) == 0)
     throw InputError(fmt::format("{} takes no pattern", kernel.name));
-  return entry.is_on("atomic-writes") && kernel.name == "Scatter" ? find_kernel("ScatterAtomic")
-                                                                  : kernel;
-}
-
-std::optional<std::string> refusal_of(const Entry& entry, const Kernel& kernel) {
-  if (const auto key = entry.unimplemented_key()) return key_place(*key) + " is not implemented";
-  if (entry.is_on("atomic-writes") && kernel.sides.scatters && kernel.effect == Effect::kAssigns) {
-    return fmt::format("key 'atomic-writes' is implemented for Scatter, not for {}", kernel.name);
-  }
-  return {};
+  const bool exchanges = entry.is_on("atomic-writes") && kernel.effect == Effect::kAssigns;
+  return exchanges ? with_effect(kernel, Effect::kExchanges) : kernel;
 }
 
 class Collector {
@@ -173,7 +165,8 @@ class Collector {
     user.pattern = pattern_of(entry, c.kernel->sides, warnings);
     user.pattern.has_one_list = c.kernel->sides.gathers && c.kernel->effect == Effect::kAdds &&
                                 !entry.has("pattern-gather") && !entry.has("pattern-scatter");
-    c.refusal = refusal_of(entry, *c.kernel);
+    if (const auto key = entry.unimplemented_key())
+      c.refusal = key_place(*key) + " is not implemented";
     const auto take = [&](std::string_view deck_key, std::string_view key) {
       if (const auto text = entry.text(deck_key))
         at_place(key_place(deck_key), [&] { c.set(key, *text); });

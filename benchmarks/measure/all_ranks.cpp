@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <numeric>
 
 #include "kernels/job.hpp"
 #include "patterns/input_error.hpp"
+#include "platform/signals.hpp"
 
 namespace spatter {
 namespace {
 
-std::atomic<int> pending_signal = 0;
 std::optional<Ranks> ranks;
 
 // The first character of an outcome; the gravest is the greatest.
@@ -48,15 +46,7 @@ const Ranks& world() { return ranks ? *ranks : ranks.emplace(); }
 
 void end_world() { ranks.reset(); }
 
-void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int signal) { pending_signal = signal; };
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGTERM, &action, nullptr);
-  sigaction(SIGINT, &action, nullptr);
-}
-
-bool interrupt_is_pending() { return pending_signal != 0; }
+bool interrupt_is_pending() { return pending_signal() != 0; }
 
 void on_all_ranks(const std::function<void()>& step) {
   const std::vector<std::string> outcomes = world().gather(outcome_of(step));
@@ -77,7 +67,7 @@ void on_all_ranks(const std::function<void()>& step) {
 
 void on_all_ranks_unless_interrupted(const std::function<void()>& step) {
   on_all_ranks([&] {
-    if (interrupt_is_pending()) throw Interrupted{pending_signal};
+    if (interrupt_is_pending()) throw Interrupted{pending_signal()};
     step();
   });
 }

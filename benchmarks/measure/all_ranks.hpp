@@ -27,8 +27,7 @@ struct Interrupted {
   int signal;
 };
 
-/// Makes Ctrl-C and SIGTERM ask for a stop. It comes after the pass in hand.
-void catch_interrupts();
+/// Whether a signal has asked this rank to stop, which it does after the pass in hand.
 bool interrupt_is_pending();
 
 /// Runs `step` on this rank. If it throws on any rank, every rank throws the same InputError, Skip,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace spatter {
@@ -14,13 +15,7 @@ double standard_deviation(std::span<const double> values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-// The 97.5th percentile of Student's t. From 3 degrees on, the Cornish-Fisher series is within
-// 0.2%.
-double student_t(std::size_t degrees) {
-  if (degrees < 3) return degrees == 1 ? 12.706 : 4.303;
-  const double x = 1 / static_cast<double>(degrees);
-  return 1.959964 + x * (2.372272 + x * (2.822500 + x * (2.555850 + x * 1.589534)));
-}
+double student_t(std::size_t degrees) { return critical_t(static_cast<int>(degrees), 0.05); }
 
 }  // namespace
 
@@ -44,6 +39,27 @@ double quantile(std::vector<double> values, double fraction) {
   const auto below = static_cast<std::size_t>(place);
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
                    place - static_cast<double>(below));
+}
+
+// With t = sqrt(degrees) tan(angle), the probability within t is a finite series in the angle.
+double critical_t(int degrees, double risk) {
+  const auto within = [&](double angle) {
+    const bool is_odd = degrees % 2 == 1;
+    double sum = 0;
+    double term = is_odd ? std::cos(angle) : 1;
+    for (int power = degrees % 2; power <= degrees - 2; power += 2) {
+      sum += term;
+      term *= std::cos(angle) * std::cos(angle) * (power + 1) / (power + 2);
+    }
+    return is_odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum;
+  };
+  double low = 0;
+  double high = std::numbers::pi / 2;
+  for (int step = 0; step < 50; ++step) {
+    const double middle = (low + high) / 2;
+    (within(middle) < 1 - risk ? low : high) = middle;
+  }
+  return std::sqrt(degrees) * std::tan(low);
 }
 
 double margin_of_mean(std::span<const double> values) {

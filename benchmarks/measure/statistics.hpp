@@ -24,6 +24,9 @@ struct Interval {
   double high;
 };
 
+/// What Student's t exceeds, on either side, with the probability `risk`.
+double critical_t(int degrees, double risk);
+
 /// Half the width of Student's 95% interval for the mean of at least two values.
 double margin_of_mean(std::span<const double> values);
 

@@ -16,6 +16,7 @@
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"
 #include "platform/atomic_file.hpp"
+#include "platform/signals.hpp"
 
 namespace spatter {
 namespace {
@@ -35,8 +36,11 @@ std::string list_devices(const Backends& backends, const Host& host) {
   for (const BackendKind& kind : backends) {
     try {
       int number = 0;
-      for (const Device& device : kind.devices(host))
-        text += fmt::format("{}:{}  {}: {}\n", kind.name, number++, device.name, device.summary);
+      for (const Device& device : kind.devices(host)) {
+        const std::string cpus = fmt::format("CPUs {}, ", format_cpus(host.topology.cpus()));
+        text += fmt::format("{}:{}  {}: {}{}\n", kind.name, number++, device.name,
+                            device.threads > 0 ? cpus : "", device.summary);
+      }
     } catch (const std::runtime_error& error) {
       text += fmt::format("{}  {}\n", kind.name, error.what());
     }
@@ -45,9 +49,15 @@ std::string list_devices(const Backends& backends, const Host& host) {
 }
 
 // Found before anything runs, so it is bad usage.
-void require_output(const std::filesystem::path& path) {
+void require_output(const std::filesystem::path& path, const BenchOptions& options) {
+  std::vector<std::filesystem::path> inputs = options.request.decks;
+  std::ranges::copy(options.request.matrices, std::back_inserter(inputs));
+  const PerBackend& stream = options.devices.stream;
+  if (stream.bare) inputs.emplace_back(*stream.bare);
+  for (const auto& [backend, log] : stream.named) inputs.emplace_back(log);
   try {
     require_writable(path);
+    require_outputs({path}, inputs);
   } catch (const std::runtime_error& error) {
     throw InputError(error.what());
   }
@@ -72,12 +82,12 @@ std::vector<Case> select_cases(const BenchOptions& options, const Backends& back
   return cases;
 }
 
-void write_deck(const std::filesystem::path& path, const std::vector<Case>& cases,
-                Console& console) {
+void write_deck(const BenchOptions& options, const std::vector<Case>& cases, Console& console) {
+  const std::filesystem::path& path = *options.export_deck;
   std::vector<std::string> warnings;
   on_all_ranks([&] {
     if (!world().is_root()) return;
-    require_output(path);
+    require_output(path, options);
     write_atomically(path, [&](std::ostream& out) { export_deck(out, cases, warnings); });
   });
   for (const std::string& warning : warnings) console.warn(warning);
@@ -146,7 +156,7 @@ int bench(const std::string& program, const std::vector<std::string>& arguments,
   }
   std::vector<Case> cases = select_cases(options, backends, console);
   if (options.export_deck) {
-    write_deck(*options.export_deck, cases, console);
+    write_deck(options, cases, console);
     return 0;
   }
   Resources resources{host};
@@ -162,23 +172,32 @@ int bench(const std::string& program, const std::vector<std::string>& arguments,
     take_turns(cases, devices, resources, console);
     return 0;
   }
+  on_all_ranks([&] {
+    if (options.resumes && !options.library.has_resumable_file())
+      throw InputError("--resume needs --benchmark_out=FILE, in the format json");
+  });
   if (!options.library.out.empty()) {
     on_all_ranks([&] {
-      if (world().is_root()) require_output(options.library.out);
+      if (world().is_root()) require_output(options.library.out, options);
     });
     std::signal(SIGPIPE, SIG_IGN);  // a closed pager must not cost the result file
   }
   std::signal(SIGXFSZ, SIG_IGN);
-  catch_interrupts();
+  catch_signals();
   warn_of_conditions(cases, devices, host, console);
   const LibraryFlags& library = options.library;
   CaseRunner runner(devices, resources, console,
                     {.effort = {.min_seconds = library.min_seconds},
                      .exact_passes = library.exact_passes.value_or(0),
                      .warmup_seconds = library.warmup_seconds});
+  const bool has_quicker_sweep = !options.request.has_user_patterns() &&
+                                 lower_case(options.request.sweep.value_or("")) != "quick" &&
+                                 std::ranges::none_of(options.request.given, [](const auto& given) {
+                                   return given.second.front().parameter->replaces_sweep();
+                                 });
   const RunOutcome outcome = run_and_report(
-      program, {devices, runner, host, cases, console.warnings(), library, options.request.seed()},
-      runner, console);
+      program, {devices, runner, host, cases, library, options.request.seed()},
+      {options.resumes, options.shows_all_notes, has_quicker_sweep}, runner, console);
   if (outcome.signal) return kExitSignalBase + *outcome.signal;
   return outcome.failed() > 0 ? kExitFailure : 0;
 }

@@ -7,6 +7,7 @@
 
 #include "benchmarks/build_info.hpp"
 #include "benchmarks/cases/sweeps.hpp"
+#include "benchmarks/report/columns.hpp"
 #include "patterns/entry_pattern.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
@@ -17,26 +18,34 @@ namespace {
 
 using Text = const std::string&;
 
-constexpr std::string_view kExamples = R"(
+constexpr std::string_view kExamples = R"(Examples:
+  spatter_bench --sweep=quick                                  what this machine does, in brief
+  spatter_bench --benchmark_out=r.json --resume                the standard sweep, or what is left
+  spatter_bench --benchmark_filter=Gather/CUDA                 one kernel on one backend
+  spatter_bench --kernel=scatter --stride=1,8 --rand=0,100     a sweep of your own
+  spatter_bench --pattern=UNIFORM:8:4:NR --count=1e6           one of Spatter's patterns
+  spatter_bench --deck=app.json --matrix=A.mtx                 your program's indices
+  mpirun -n 64 spatter_bench --deck=app.json --scaling=strong  on a cluster
+
+Measures gather, scatter and bank conflicts on OpenMP, OpenCL and CUDA.
 Lists take commas. Sizes may be typed 4194304, 4Mi, 2^22 or 1e6.
+)";
 
-Examples:
-  spatter_bench --sweep=quick
-  spatter_bench --benchmark_filter=Gather/CUDA --benchmark_out=r.json
-  spatter_bench --kernel=scatter --elements=16Mi --stride=1,8 --rand=0,100 --tdp=OpenMP:105
-  spatter_bench --pattern=UNIFORM:8:4:NR --count=1e6
-  spatter_bench --deck=app.json --matrix=A.mtx --backend=openmp
-  mpirun -n 64 spatter_bench --deck=app.json --scaling=strong
+constexpr std::string_view kExitCodes = R"(
+Exit codes: 0 done, 1 a case or the output failed, 2 bad input or nothing to measure, 130 Ctrl-C.
+)";
 
-Exit codes: 0 done, 1 a case or the output failed, 2 bad input or nothing to measure, 130 Ctrl-C.)";
+std::string help_line(const std::string& flag, std::string_view help) {
+  constexpr std::size_t kIndent = 36;
+  const std::string start = "  " + flag + "  ";
+  return wrapped(padded_to(start, kIndent), help, kIndent);
+}
 
 class Parser {
  public:
   Parser(BenchOptions& options, std::span<const BackendKind> backends)
       : o_(options), r_(options.request), backends_(backends) {
     app_.set_version_flag("--version", fmt::format("spatter_bench {}", kVersion));
-    app_.footer(LibraryFlags::help() + std::string(kExamples));
-    app_.get_formatter()->column_width(44);
     app_.allow_extras();
     add_sweep_flags();
     add_shape_flags();
@@ -56,7 +65,7 @@ class Parser {
     try {
       app_.parse(arguments);
     } catch (const CLI::CallForHelp&) {
-      o_.answer = app_.help();
+      o_.answer = help();
     } catch (const CLI::CallForVersion&) {
       o_.answer = app_.version() + '\n';
     } catch (const CLI::ParseError& error) {
@@ -66,6 +75,25 @@ class Parser {
   }
 
  private:
+  // CLI11's own neither wraps its lines nor puts anything before the flags.
+  std::string help() const {
+    std::vector<std::string_view> kernels;
+    for (const Kernel* kernel : all_kernels()) kernels.push_back(kernel->name);
+    std::string text = std::string(kExamples) +
+                       wrapped("Kernels: ", fmt::format("{}", fmt::join(kernels, ", ")), 9);
+    for (const std::string& group : app_.get_groups()) {
+      text += '\n' + wrapped("", group + ':', 0);
+      for (const CLI::Option* option : app_.get_options()) {
+        if (option->get_group() != group) continue;
+        const std::string flag = option->get_name(false, true) + ' ' + option->get_option_text();
+        text += help_line(std::string(trimmed(flag)), option->get_description());
+      }
+    }
+    text += "\nGoogle Benchmark's flags:\n";
+    for (const auto& [flag, help] : LibraryFlags::help()) text += help_line(flag, help);
+    return text += kExitCodes;
+  }
+
   [[noreturn]] void refuse(Text argument) const {
     if (!argument.starts_with('-'))
       throw InputError(fmt::format("unexpected argument {}; a file goes after --deck or --matrix",
@@ -150,7 +178,7 @@ class Parser {
         [&](Text t) { r_.decks.emplace_back(t); });
     add("--pattern", "SPEC", "0,4,8 or UNIFORM:8:4, MS1:8:4:32, LAPLACIAN:2:1:100, XKP:64",
         [&](Text t) { r_.patterns.push_back(t); });
-    add("--matrix", "FILE", "Matrix Market: the accesses of y = Ax and of its transpose",
+    add("--matrix", "FILE", "Matrix Market, SciPy or edges: y = Ax and its transpose",
         [&](Text t) { r_.matrices.emplace_back(t); });
     add_list("--column", "N|NAME,...", "Of an index table: the columns to take, from 1",
              r_.selection.columns, [](std::string_view item) { return std::string(item); });
@@ -168,7 +196,7 @@ class Parser {
     add_key("name", "TEXT", "A note for each row's label");
     add_switch("--compress", " ", "Renumber 4 KiB pages in order of first use", "1",
                [&](Text t) { r_.overrides.replace("compress", t); });
-    add_switch("--atomic-writes", " ", "Run Scatter as ScatterAtomic", "1",
+    add_switch("--atomic-writes", " ", "Scatter by atomic exchange", "1",
                [&](Text t) { r_.overrides.replace("atomic-writes", t); });
     add_switch("--random", "[=SEED]", "Give each repeat a random base",
                std::to_string(kDefaultSeed), [&](Text t) { r_.overrides.replace("random", t); });
@@ -189,6 +217,9 @@ class Parser {
         [&](Text t) { o_.numa_node = parse_integer(t, 0, 1 << 20); });
     add("--runs,--nruns", "N", "Least number of passes (16)",
         [&](Text t) { r_.runs = parse_integer(t, 1, kMostRuns); });
+    add_plain_flag("--resume", o_.resumes,
+                   "Keep the cases that --benchmark_out holds; run the rest");
+    add_plain_flag("--notes", o_.shows_all_notes, "Show in the table what the tuner picked");
     add_plain_flag("--take-turns", o_.takes_turns, "Time cases as standard input asks, for ab");
   }
 
@@ -223,8 +254,7 @@ class Parser {
     });
   }
 
-  CLI::App app_{"Measures gather, scatter and bank conflicts on OpenMP, OpenCL and CUDA.",
-                "spatter_bench"};
+  CLI::App app_{"", "spatter_bench"};
   BenchOptions& o_;
   Request& r_;
   std::span<const BackendKind> backends_;

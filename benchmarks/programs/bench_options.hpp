@@ -14,6 +14,8 @@ struct BenchOptions {
   std::optional<std::filesystem::path> export_deck;
   bool lists_devices = false;
   bool takes_turns = false;
+  bool resumes = false;
+  bool shows_all_notes = false;
   std::optional<std::string> answer;  ///< to --help or --version: print it, and do no more
 };
 

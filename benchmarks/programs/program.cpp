@@ -8,6 +8,8 @@
 #include "benchmarks/build_info.hpp"
 #include "benchmarks/measure/all_ranks.hpp"
 #include "benchmarks/measure/planning.hpp"
+#include "benchmarks/report/columns.hpp"
+#include "benchmarks/report/resume.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
@@ -42,6 +44,25 @@ std::vector<std::string> host_warnings(const Host& host, int threads) {
   return warnings;
 }
 
+std::vector<std::string> placement_warnings(const Topology& topology, int threads,
+                                            const std::vector<int>& cpus) {
+  std::vector<std::string> warnings;
+  const int cores = topology.cores_of(cpus);
+  if (cores > 0 && cores < std::min(threads, topology.cores())) {
+    warnings.push_back(fmt::format(
+        "OpenMP's variables put {} threads on {} (CPU {}) of the {} allowed; unset OMP_PROC_BIND, "
+        "OMP_PLACES and GOMP_CPU_AFFINITY for one thread on each",
+        threads, counted(cores, "core"), format_cpus(cpus), topology.cores()));
+  }
+  if (const auto kinds = topology.kinds_of_core(cpus); kinds.size() > 1) {
+    warnings.push_back(fmt::format(
+        "the threads are on {} kinds of core, and each pass waits for the slowest (CPUs {}); to "
+        "measure the fastest, run under taskset -c {}",
+        kinds.size(), format_cpus(kinds.front()), format_cpus(kinds.back())));
+  }
+  return warnings;
+}
+
 }  // namespace
 
 int run_program(std::string_view name, const std::function<int(Console&)>& body) {
@@ -59,8 +80,9 @@ int run_program(std::string_view name, const std::function<int(Console&)>& body)
   try {
     Console console(world().is_root());
     const int code = body(console);
-    on_all_ranks([] {
-      if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    on_all_ranks([&] {
+      // After a hang-up there is no terminal to write to.
+      if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && code < kExitSignalBase)
         throw std::runtime_error("cannot write to standard output");
     });
     return code;
@@ -98,12 +120,7 @@ Host claim_host(std::optional<int> numa_node) {
 
 void require_same_cases(const std::vector<Case>& cases) {
   if (world().size() == 1) return;
-  std::size_t digest = 0;
-  for (const Case& c : cases)
-    digest = digest * 31 +
-             std::hash<std::string>()(fmt::format("{} {} {} {}", c.name(), c.runs, c.threads(),
-                                                  c.user ? digest_of(c.user->pattern) : 0));
-  const auto digests = world().gather(std::to_string(digest));
+  const auto digests = world().gather(digest_of_cases(cases));
   if (std::ranges::count(digests, digests.front()) < world().size())
     throw InputError("the ranks were given different flags or files");
 }
@@ -127,9 +144,13 @@ void warn_of_conditions(const std::vector<Case>& cases, const OpenDevices& devic
                       "number of buffers",
                       device.name, format_bytes(kAssumedCache)));
     }
+    for (const int count : threads_used(open, cases)) {
+      threads = std::max(threads, count);
+      std::ranges::move(placement_warnings(host.topology, count, open.backend->cpus_of(count)),
+                        std::back_inserter(warnings));
+    }
     for (const Case& c : cases) {
       if (c.backend != open.name) continue;
-      threads = std::max(threads, c.threads() > 0 ? c.threads() : device.threads);
       const auto warning = device.variant_warnings.find(c.text("impl"));
       if (warning != device.variant_warnings.end() &&
           std::ranges::count(warnings, warning->second) == 0)

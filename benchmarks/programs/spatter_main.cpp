@@ -8,6 +8,7 @@
 #include "benchmarks/programs/spatter_options.hpp"
 #include "benchmarks/programs/spatter_tables.hpp"
 #include "patterns/input_error.hpp"
+#include "platform/signals.hpp"
 
 namespace spatter {
 namespace {
@@ -40,11 +41,22 @@ OpenDevices open_one(const SpatterOptions& options, const std::vector<Case>& cas
                                asked.value_or(spatters_guesses().back()), cause));
 }
 
+std::string heading_for(const SpatterOptions& options) {
+  if (options.is_paper) return options.verbosity > 0 ? paper_heading() : "";
+  if (options.is_version_1) return options.quiet < 3 ? version_1_heading() : "";
+  return spatter_heading(Ranks::under_launcher());
+}
+
+std::string rows_for(const SpatterOptions& options, std::size_t config, const Case& c,
+                     const Measurement& m) {
+  if (options.is_paper) return paper_rows(c, m);
+  if (options.is_version_1) return version_1_rows(config, m);
+  return spatter_row(config, m, Ranks::under_launcher());
+}
+
 int measure_all(const SpatterOptions& options, const std::vector<Case>& cases, CaseRunner& runner,
                 Console& console) {
-  const bool under_mpi = Ranks::under_launcher();
-  if (!options.is_paper || options.verbosity > 0)
-    console.print(options.is_paper ? paper_heading() : spatter_heading(under_mpi));
+  console.print(heading_for(options));
   std::vector<double> rates;
   bool failed = false;
   for (std::size_t config = 0; config < cases.size(); ++config) {
@@ -58,7 +70,7 @@ int measure_all(const SpatterOptions& options, const std::vector<Case>& cases, C
       continue;
     }
     const Measurement& m = alone.results.front().repetitions.front();
-    console.print(options.is_paper ? paper_rows(c, m) : spatter_row(config, m, under_mpi));
+    console.print(rows_for(options, config, c, m));
     if (options.verbosity > 0 && m.has_several_writers)
       console.note(fmt::format("config {} has several writers for some cells", config));
     rates.push_back(mean(m.rank_bytes_per_second()) / 1e6);
@@ -76,7 +88,7 @@ int spatter(const std::vector<std::string>& arguments, Console& console) {
   }
   const Host host = claim_host(options.numa_node);
   std::vector<Case> cases;
-  Remarks remarks;
+  Remarks remarks{{}, options.warnings};
   on_all_ranks([&] {
     cases = expand(options.request, all_backends(), world().size(), remarks);
     if (cases.empty()) throw InputError("--impl: the backend has no such variant");
@@ -93,12 +105,15 @@ int spatter(const std::vector<std::string>& arguments, Console& console) {
   options.aggregates =
       options.aggregates || (!options.is_paper && cases.front().user->entry.is_on("aggregate"));
 
+  if (!options.is_paper && !open.device().is_host) {
+    for (const std::string& difference : differences_on_gpu(cases)) console.warn(difference);
+  }
   if (options.verbosity > 0) warn_of_conditions(cases, devices, host, console);
   if (!options.is_paper && options.verbosity > 0)
     console.print(spatter_preamble(open.name, open.device(), options.aggregates));
   if (!options.is_paper && options.verbosity > 1)
     console.print(spatter_configurations(cases, open.device().threads));
-  catch_interrupts();
+  catch_signals();
   CaseRunner runner(
       devices, resources, console,
       {.wants_baselines = false, .effort = {.runs = kSpattersRuns, .is_exact = true}});

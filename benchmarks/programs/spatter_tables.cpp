@@ -46,8 +46,10 @@ std::string configuration(std::size_t id, const Case& c, int threads) {
   std::string title;
   for (const char letter : c.user->title)
     title += fmt::format("{}{}", letter == '\'' || letter == '\\' ? "\\" : "", letter);
+  const Kernel& named =
+      c.kernel->effect == Effect::kExchanges ? with_effect(*c.kernel, Effect::kAssigns) : *c.kernel;
   const std::string kernel =
-      c.kernel->sides.nested ? std::string(c.kernel->deck_name) : lower_case(c.kernel->name);
+      named.sides.nested ? std::string(named.deck_name) : lower_case(named.name);
   return fmt::format(
       "{{'id': {}, {}'kernel': '{}', 'pattern': {}, 'pattern-gather': {}, 'pattern-scatter': {}, "
       "'delta': {}, "
@@ -101,6 +103,35 @@ std::string spatter_aggregate(const std::vector<double>& rates) {
   return fmt::format("\n{}\n{}\n{}\n{}\n", cells(13, "Min", "25%", "Med", "75%", "Max"),
                      cells(13, at(0), at(0.25), at(0.5), at(0.75), at(1)), "H.Mean",
                      six_digits(harmonic_mean(rates)));
+}
+
+std::string version_1_heading() {
+  return fmt::format("{:<7} {:<12} {:<12} {:<12}\n", "config", "bytes", "time(s)", "bw(MB/s)");
+}
+
+std::string version_1_rows(std::size_t config, const Measurement& m) {
+  const std::vector<double> rates = m.rank_bytes_per_second();
+  std::string rows;
+  for (std::size_t rank = 0; rank < rates.size(); ++rank) {
+    rows += fmt::format("{:<7} {:<12.0f} {:<12.4g} {:<12f}\n", config, m.rank_bytes[rank],
+                        m.timings.rank_seconds[rank], rates[rank] / 1e6);
+  }
+  return rows;
+}
+
+std::vector<std::string> differences_on_gpu(const std::vector<Case>& cases) {
+  std::vector<std::string> differences;
+  if (std::ranges::any_of(cases, [](const Case& c) { return c.number("block") > 0; })) {
+    differences.emplace_back(
+        "local-work-size sets the block size here, but Spatter 2.1 ignores it; -z0 leaves it to "
+        "the tuner");
+  }
+  if (std::ranges::any_of(cases, [](const Case& c) { return !c.kernel->sides.scatters; })) {
+    differences.emplace_back(
+        "Spatter's gather on a GPU stores nothing; this one stores what it loads, so its "
+        "figures may be lower");
+  }
+  return differences;
 }
 
 std::string paper_heading() {

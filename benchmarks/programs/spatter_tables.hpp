@@ -3,7 +3,8 @@
 #include "benchmarks/cases/case.hpp"
 #include "benchmarks/measure/measurement.hpp"
 
-// The output of Spatter 2.1 and of the paper's program, column for column: scripts scrape it.
+// The output of Spatter 2.1, of 1.x and of the paper's program, column for column: scripts scrape
+// it.
 namespace spatter {
 
 std::string spatter_preamble(std::string_view backend, const Device& device, bool aggregates);
@@ -12,6 +13,13 @@ std::string spatter_configurations(const std::vector<Case>& cases, int default_t
 std::string spatter_heading(bool under_mpi);
 std::string spatter_row(std::size_t config, const Measurement& measurement, bool under_mpi);
 std::string spatter_aggregate(const std::vector<double>& megabytes_per_second);
+
+std::string version_1_heading();
+/// One line for each rank.
+std::string version_1_rows(std::size_t config, const Measurement& measurement);
+
+/// Why the figures of these cases on a GPU differ from those of Spatter 2.1.
+std::vector<std::string> differences_on_gpu(const std::vector<Case>& cases);
 
 std::string paper_heading();
 /// One line for each run.

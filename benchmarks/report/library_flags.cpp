@@ -11,6 +11,7 @@
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
+#include "platform/atomic_file.hpp"
 
 namespace spatter {
 namespace {
@@ -130,6 +131,10 @@ const Flag& flag_named(std::string_view name) {
 
 }  // namespace
 
+bool LibraryFlags::has_resumable_file() const {
+  return !out.empty() && out_format == Format::kJson && !is_stream(out);
+}
+
 LibraryFlags LibraryFlags::take_from(std::vector<std::string>& arguments) {
   Reading reading;
   for (const Flag& flag : kFlags) {
@@ -167,15 +172,15 @@ LibraryFlags LibraryFlags::take_from(std::vector<std::string>& arguments) {
   return reading.flags;
 }
 
-std::string LibraryFlags::help() {
-  std::string text = "Google Benchmark's flags:\n";
+std::vector<std::pair<std::string, std::string>> LibraryFlags::help() {
+  std::vector<std::pair<std::string, std::string>> rows;
+  rows.reserve(kFlags.size());
   for (const Flag& flag : kFlags) {
-    text += fmt::format(
-        "  {:<42}{}\n",
+    rows.emplace_back(
         fmt::format("{}{}{}{}", kPrefix, flag.name, flag.value.empty() ? "" : "=", flag.value),
         flag.help);
   }
-  return text;
+  return rows;
 }
 
 }  // namespace spatter

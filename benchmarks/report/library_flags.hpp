@@ -30,9 +30,17 @@ struct LibraryFlags {
   std::map<std::string, std::string> context;
   long verbosity = 0;
 
+  bool files_aggregates_only() const { return repetitions > 1 && reports_aggregates_only; }
+  /// Whether `out` is a JSON file, and not a stream.
+  bool has_resumable_file() const;
+  bool shows_aggregates_only() const {
+    return repetitions > 1 && (reports_aggregates_only || displays_aggregates_only);
+  }
+
   /// Reads the BENCHMARK_* variables, then takes the flags out of `arguments`. Throws InputError.
   static LibraryFlags take_from(std::vector<std::string>& arguments);
-  static std::string help();
+  /// Each flag with its value, and what it does.
+  static std::vector<std::pair<std::string, std::string>> help();
 };
 
 }  // namespace spatter

@@ -8,21 +8,28 @@
 
 #include "benchmarks/build_info.hpp"
 #include "benchmarks/measure/all_ranks.hpp"
+#include "benchmarks/report/columns.hpp"
+#include "benchmarks/report/duration.hpp"
 #include "benchmarks/report/library_run.hpp"
+#include "benchmarks/report/resume.hpp"
+#include "benchmarks/report/saved_results.hpp"
+#include "benchmarks/report/summary.hpp"
 #include "benchmarks/report/table.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/text.hpp"
-#include "platform/atomic_file.hpp"
 
 namespace spatter {
 namespace {
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+using CopyRates = std::map<std::string_view, double>;
 
-std::string describe_baselines(const OpenDevice& open, const RunFacts& facts, CaseRunner& runner) {
-  if (open.given_stream) return fmt::format("{:.1f} GB/s (given)", *open.given_stream / 1e9);
+// Also notes the backend's first rate in `rates`.
+std::string describe_baselines(const OpenDevice& open, const RunFacts& facts, CaseRunner& runner,
+                               CopyRates& rates) {
+  if (open.given_stream) {
+    rates[open.name] = *open.given_stream;
+    return fmt::format("{:.1f} GB/s (given)", *open.given_stream / 1e9);
+  }
   std::set<std::string> kinds;
   std::vector<std::string> figures;
   for (const Case& c : facts.cases) {
@@ -30,6 +37,7 @@ std::string describe_baselines(const OpenDevice& open, const RunFacts& facts, Ca
     if (c.backend != open.name || c.refusal || !kinds.insert(kind).second) continue;
     try {
       if (const auto rate = runner.baseline(c)) {
+        rates.try_emplace(open.name, *rate);
         figures.push_back(fmt::format("{:.1f} GB/s{}", *rate / 1e9,
                                       kind.empty() ? "" : fmt::format(" ({})", kind)));
       }
@@ -39,10 +47,21 @@ std::string describe_baselines(const OpenDevice& open, const RunFacts& facts, Ca
       break;
     }
   }
-  return figures.empty() ? "not measured" : fmt::format("{}", fmt::join(figures, ", "));
+  if (figures.empty()) return "not measured";
+  return fmt::format("{} now; it is timed again beside each row", fmt::join(figures, ", "));
 }
 
-std::string header(const RunFacts& facts, CaseRunner& runner) {
+std::string describe_threads(const OpenDevice& open, const std::vector<Case>& cases) {
+  const std::set<int> counts = threads_used(open, cases);
+  if (counts.empty()) return {};
+  const std::vector<int> cpus = cpus_used(open, cases);
+  return fmt::format("{} thread{} on CPU{} {}, ", fmt::join(counts, ","),
+                     *counts.rbegin() == 1 ? "" : "s", cpus.size() == 1 ? "" : "s",
+                     format_cpus(cpus));
+}
+
+std::string header(const RunFacts& facts, CaseRunner& runner, CopyRates& rates) {
+  constexpr std::size_t kIndent = 8;
   std::string text =
       fmt::format("spatter_bench {}: {}", kVersion, counted(facts.cases.size(), "case"));
   if (world().size() > 1) {
@@ -51,21 +70,28 @@ std::string header(const RunFacts& facts, CaseRunner& runner) {
         counted(std::set(world().hosts().begin(), world().hosts().end()).size(), "host"));
   }
   text += '\n';
+  const auto add = [&](std::string_view start, const std::string& line) {
+    text += wrapped(padded_to(start, kIndent), printable(line), kIndent);
+  };
   for (const OpenDevice& open : facts.devices.open) {
     const EnergySource& energy = *open.energy;
-    std::string threads = threads_used(open, facts.cases);
-    if (!threads.empty()) threads += threads == "1" ? " thread on " : " threads on ";
-    text += fmt::format("{:<8}{}: {}{}\n        STREAM copy {}\n", open.name,
-                        printable(open.device().name), threads, printable(open.device().summary),
-                        describe_baselines(open, facts, runner));
+    add(open.name, fmt::format("{}: {}{}", open.device().name, describe_threads(open, facts.cases),
+                               open.device().summary));
+    add("", "STREAM copy " + describe_baselines(open, facts, runner, rates));
     if (!energy.why_none().empty()) {
-      text +=
-          fmt::format("        No MB/J without --tdp={}:WATTS: {}\n", open.name, energy.why_none());
+      add("", fmt::format("No MB/J without --tdp={}:WATTS: {}", open.name, energy.why_none()));
     } else if (energy.name() != "none") {
-      text += fmt::format("        MB/J from {}\n", energy.name());
+      add("", fmt::format("MB/J from {}", energy.name()));
     }
   }
   return text + '\n';
+}
+
+void announce_duration(double seconds, const ReportOptions& options, Console& console) {
+  constexpr double kLongRun = 90;
+  if (seconds < kLongRun) return;
+  console.note(fmt::format("This will take roughly {}{}.", format_duration(seconds),
+                           options.has_quicker_sweep ? "; --sweep=quick is much shorter" : ""));
 }
 
 // mpirun hands its ranks a terminal even when its own output goes to a file.
@@ -74,94 +100,85 @@ bool wants_colour() {
          std::getenv("NO_COLOR") == nullptr;
 }
 
-TableStyle style_of(const RunFacts& facts, bool colour) {
-  return {.has_energy = std::ranges::any_of(
-              facts.devices.open, [](const OpenDevice& s) { return s.energy->name() != "none"; }),
-          .has_ranks = world().size() > 1,
-          .has_aggregates = facts.flags.repetitions > 1,
-          .has_byte_counts = facts.flags.shows_all_counters,
-          .time_unit = facts.flags.time_unit,
-          .colour = colour};
+Table table_for(const RunFacts& facts, const ReportOptions& options, bool is_for_file) {
+  const LibraryFlags& flags = facts.flags;
+  return {facts.cases,
+          {.has_energy = std::ranges::any_of(
+               facts.devices.open, [](const OpenDevice& s) { return s.energy->name() != "none"; }),
+           .has_aggregates = flags.repetitions > 1,
+           .aggregates_only =
+               is_for_file ? flags.files_aggregates_only() : flags.shows_aggregates_only(),
+           .has_byte_counts = flags.shows_all_counters,
+           .has_all_notes = options.shows_all_notes,
+           .time_unit = flags.time_unit,
+           .colour = !is_for_file && flags.colour.value_or(wants_colour())}};
 }
 
-// A run may have taken hours, so what cannot go where it was asked for goes somewhere.
-void save(const std::string& path, const std::string& text) {
-  const auto write = [&](std::ostream& out) { out << text; };
-  try {
-    write_atomically(path, write);
-  } catch (const std::runtime_error& error) {
-    std::string rescue;
-    try {
-      const auto spare =
-          std::filesystem::temp_directory_path() / fmt::format("spatter_bench-{}.out", getpid());
-      if (!std::filesystem::exists(std::filesystem::symlink_status(spare))) {
-        write_atomically(spare, write);
-        rescue = "; the results are in " + spare.string();
-      }
-    } catch (const std::runtime_error&) {
-      // The first error is the one to report.
-    }
-    throw std::runtime_error(error.what() + rescue);
+std::string lines_of(const Group& group, Table& table) {
+  std::string lines;
+  for (const CaseReport* report : group) lines += table.lines(*report);
+  return lines;
+}
+
+std::string last_lines(const RunOutcome& outcome, const RunFacts& facts) {
+  std::vector<Subject> devices;
+  devices.reserve(facts.devices.open.size());
+  for (const OpenDevice& open : facts.devices.open) {
+    devices.push_back(
+        {open.name, open.device().name, !open.device().is_host, open.given_stream.has_value()});
   }
+  return deck_summary(outcome.cases) + summary_of(outcome.cases, devices);
 }
 
 }  // namespace
 
-RunOutcome run_and_report(const std::string& program, const RunFacts& facts, CaseRunner& runner,
-                          Console& console) {
+RunOutcome run_and_report(const std::string& program, const RunFacts& facts,
+                          const ReportOptions& options, CaseRunner& runner, Console& console) {
   const LibraryFlags& flags = facts.flags;
   const bool shows_table = flags.format == Format::kConsole;
-  const bool files_aggregates_only = flags.repetitions > 1 && flags.reports_aggregates_only;
-  const bool shows_aggregates_only =
-      flags.repetitions > 1 && (flags.reports_aggregates_only || flags.displays_aggregates_only);
-  const Table shown(facts.cases, style_of(facts, flags.colour.value_or(wants_colour())));
-  const Table filed(facts.cases, style_of(facts, false));
   const auto show = [&](const std::string& text) {
     if (shows_table) console.print(text);
   };
-
-  std::string table = header(facts, runner) + filed.heading();
-  show(table);
-  DeckSummary decks;
   initialise_library(flags, program);
-  RunOutcome outcome =
-      run_cases(facts.cases, flags, runner, console, [&](const CaseReport& report) {
-        const Case& c = *report.c;
-        for (const Row& row : report.rows) {
-          const bool is_repetition = row.aggregate.empty();
-          if (is_repetition) decks.add(c, row.counters.at("best_bytes_per_second"));
-          if (!is_repetition || !files_aggregates_only) table += filed.line(c, row);
-          if (!is_repetition || !shows_aggregates_only) show(shown.line(c, row));
-        }
-        if (const auto& missing = report.missing) {
-          table += filed.line(c, *missing);
-          show(shown.line(c, *missing));
-          if (missing->has_failed || !shows_table)
-            console.note(fmt::format("{} {}: {}", c.name(), missing->status(), missing->reason));
-        }
-      });
-  table += decks.text();
-  show(decks.text());
-  const std::size_t skipped = outcome.cases.size() - outcome.measured() - outcome.failed();
-  if (skipped == outcome.cases.size() && !outcome.signal) {
+  RunOutcome outcome(facts.cases);
+  outcome.settings = settings_of(facts);
+  if (options.resumes) resume(outcome, facts);
+  if (outcome.resumed > 0) {
+    console.note(fmt::format("resuming {}: {} of {} done", flags.out, outcome.measured(),
+                             counted(facts.cases.size(), "case")));
+  }
+
+  Table shown = table_for(facts, options, false);
+  Table filed = table_for(facts, options, true);
+  CopyRates rates;
+  std::string start = header(facts, runner, rates);
+  announce_duration(seconds_to_run(outcome.cases, flags, rates), options, console);
+  start += filed.heading();
+  std::optional<SavedResults> saved;
+  if (world().is_root()) saved.emplace(facts, outcome, start, console);
+  show(start);
+  for (const Group& group : groups_of(facts.cases, outcome)) {
+    if (group.front()->has_ended) show(lines_of(group, shown));
+  }
+  run_cases(facts.cases, flags, runner, console, outcome, [&](const Group& group) {
+    if (saved) saved->add(group, lines_of(group, filed));  // first, so a row that is shown is safe
+    show(lines_of(group, shown));
+    for (const CaseReport* report : group) {
+      if (const auto& missing = report->missing; missing && (missing->has_failed || !shows_table))
+        console.note(
+            fmt::format("{} {}: {}", report->c->name(), missing->status(), missing->reason));
+    }
+  });
+
+  if (outcome.measured() + outcome.failed() == 0 && !outcome.signal) {
     throw InputError(fmt::format("no case could be measured; the first was skipped: {}",
                                  outcome.cases.front().missing->reason));
   }
-  if (outcome.measured() < outcome.cases.size()) {
-    console.note(fmt::format("{}{} measured, {} skipped, {} failed",
-                             outcome.signal ? "interrupted: " : "", outcome.measured(), skipped,
-                             outcome.failed()));
-  }
-
-  const auto text_in = [&](Format format, bool aggregates_only) {
-    if (format == Format::kConsole) return table;
-    return format == Format::kJson ? result_json(outcome, facts, aggregates_only)
-                                   : result_csv(outcome, flags, aggregates_only);
-  };
+  const std::string end = last_lines(outcome, facts);
+  show(end);
+  if (outcome.measured() < outcome.cases.size()) console.note(tally_of(outcome, flags));
   on_all_ranks([&] {
-    if (!world().is_root()) return;
-    if (!shows_table) console.print(text_in(flags.format, shows_aggregates_only));
-    if (!flags.out.empty()) save(flags.out, text_in(flags.out_format, files_aggregates_only));
+    if (saved) saved->finish(outcome.signal, end);
   });
   return outcome;
 }

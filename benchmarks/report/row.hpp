@@ -6,6 +6,10 @@
 
 namespace spatter {
 
+/// A row is disturbed if its 95% interval reaches further than this from its mean. The HTML report
+/// has the same rule.
+inline constexpr double kMostReach = 0.1;
+
 /// One repetition of a case, or an aggregate of several, as Google Benchmark reports it.
 struct Row {
   std::string run_name;   ///< the case's
@@ -17,13 +21,27 @@ struct Row {
   std::string label;
 
   std::string name() const { return aggregate.empty() ? run_name : run_name + '_' + aggregate; }
+  std::optional<double> counter(const std::string& key) const;
+
+  /// The label's notes. A deck entry's own name, which may hold anything, is the last.
+  std::vector<std::string> notes() const;
+  bool has_note(std::string_view note) const;
+  /// "fits in cache", "partly in cache", or empty.
+  std::string_view cache_note() const;
+
+  /// How far the 95% interval of the rate reaches from it, as a fraction.
+  std::optional<double> reach() const;
+  bool is_disturbed() const { return reach() > kMostReach || has_note("throttled"); }
 };
 
-/// A case that has ended: its rows, or why there are none.
+/// A case's rows, or why there are none.
 struct CaseReport {
   const Case* c;
+  std::size_t family = 0;    ///< Google Benchmark numbers the stems,
+  std::size_t instance = 0;  ///< and the cases of each
   std::vector<Row> rows = {};
-  std::optional<NotMeasured> missing = {};
+  std::optional<NotMeasured> missing = NotMeasured{false, "interrupted"};
+  bool has_ended = false;
 };
 
 }  // namespace spatter

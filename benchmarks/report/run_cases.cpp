@@ -9,6 +9,14 @@
 
 namespace spatter {
 
+RunOutcome::RunOutcome(const std::vector<Case>& listed) {
+  std::map<std::string, std::pair<std::size_t, std::size_t>> families;  // number, and cases so far
+  for (const Case& c : listed) {
+    auto& [family, instances] = families.try_emplace(c.stem(), families.size(), 0).first->second;
+    cases.push_back({&c, family, instances++});
+  }
+}
+
 std::size_t RunOutcome::measured() const {
   return std::ranges::count_if(cases, [](const CaseReport& report) { return !report.missing; });
 }
@@ -18,11 +26,20 @@ std::size_t RunOutcome::failed() const {
       cases, [](const CaseReport& report) { return report.missing && report.missing->has_failed; });
 }
 
-RunOutcome run_cases(const std::vector<Case>& cases, const LibraryFlags& flags, CaseRunner& runner,
-                     Console& console, const std::function<void(const CaseReport&)>& on_case) {
-  RunOutcome outcome;
-  for (const Case& c : cases) outcome.cases.push_back({&c, {}, {{false, "interrupted"}}});
-  const auto groups = divided(cases, &Case::group);
+std::vector<Group> groups_of(const std::vector<Case>& cases, const RunOutcome& outcome) {
+  std::vector<Group> groups;
+  for (const std::vector<const Case*>& members : divided(cases, &Case::group)) {
+    groups.emplace_back();
+    for (const Case* c : members) groups.back().push_back(&outcome.cases[c - cases.data()]);
+  }
+  return groups;
+}
+
+void run_cases(const std::vector<Case>& cases, const LibraryFlags& flags, CaseRunner& runner,
+               Console& console, RunOutcome& outcome,
+               const std::function<void(const Group&)>& on_group) {
+  std::vector<Group> groups = groups_of(cases, outcome);
+  std::erase_if(groups, [](const Group& group) { return group.front()->has_ended; });
   std::vector<Index> order;  // each group, once for each repetition
   for (Index group = 0; group < std::ssize(groups); ++group)
     order.insert(order.end(), flags.repetitions, group);
@@ -32,9 +49,11 @@ RunOutcome run_cases(const std::vector<Case>& cases, const LibraryFlags& flags, 
   try {
     for (std::size_t step = 0; step < order.size(); ++step) {
       const Index group = order[step];
-      console.show_progress(step, order.size(), groups[group].front()->name());
+      console.show_progress(step, order.size(), groups[group].front()->c->name());
+      std::vector<const Case*> members;
+      for (const CaseReport* report : groups[group]) members.push_back(report->c);
       auto& [comparison, repetitions] =
-          begun.try_emplace(group, Comparison(groups[group]), 0).first->second;
+          begun.try_emplace(group, Comparison(members), 0).first->second;
       runner.measure(comparison);
       if (++repetitions < flags.repetitions) continue;
       runner.release();
@@ -42,8 +61,9 @@ RunOutcome run_cases(const std::vector<Case>& cases, const LibraryFlags& flags, 
         CaseReport& report = outcome.cases[result.c - cases.data()];
         report.missing = result.missing;
         if (!result.missing) report.rows = rows_of(*result.c, result.repetitions);
-        on_case(report);
+        report.has_ended = true;
       }
+      on_group(groups[group]);
       begun.erase(group);
     }
   } catch (const Interrupted& stop) {
@@ -52,7 +72,6 @@ RunOutcome run_cases(const std::vector<Case>& cases, const LibraryFlags& flags, 
   runner.release();
   console.clear_status();
   runner.finish();
-  return outcome;
 }
 
 }  // namespace spatter

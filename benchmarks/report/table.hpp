@@ -8,49 +8,48 @@ namespace spatter {
 
 struct TableStyle {
   bool has_energy = false;
-  bool has_ranks = false;
   bool has_aggregates = false;
+  bool aggregates_only = false;
   bool has_byte_counts = false;
+  bool has_all_notes = false;
   std::optional<std::string> time_unit;
   bool colour = false;
 };
 
-/// The text of the table, a line at a time. What all names share is said once, above it.
+/// The table of docs/table.md, a case at a time. What the next rows share stands above them.
 class Table {
  public:
+  /// `cases` must outlive it.
   Table(const std::vector<Case>& cases, TableStyle style);
 
   std::string heading() const;
-  std::string line(const Case& c, const Row& row) const;
-  std::string line(const Case& c, const NotMeasured& missing) const;
+  std::string lines(const CaseReport& report);
 
  private:
   struct Column {
     std::string title;
-    std::string counter;  // empty for the time
-    double scale;
-    int decimals;
     std::size_t width;
+    std::function<std::string(const Row&)> cell;
+  };
+  struct Place {
+    std::string section;
+    std::string name;  // what sets the case apart in its section
   };
 
-  std::string short_name(const Case& c) const;
-  std::string name_cell(const Case& c, std::string_view suffix, std::string_view colour) const;
+  void name_cases(const std::vector<Case>& cases);
+  void choose_columns(const std::vector<Case>& cases);
+  std::string name_cell(const std::string& name, std::string_view colour) const;
+  std::string row_lines(const Case& c, const Row& row);
 
   TableStyle style_;
-  std::vector<std::string> shared_;
+  std::map<const Case*, Place> places_;
   std::size_t name_width_ = 0;
   std::vector<Column> columns_;
+  std::string latest_section_;
+  std::string latest_notes_;
 };
 
-/// Quartiles and the harmonic mean of the entries of each deck.
-class DeckSummary {
- public:
-  void add(const Case& c, double best_bytes_per_second);
-  /// Empty unless a deck had several entries.
-  std::string text() const;
-
- private:
-  std::map<std::string, std::map<std::string, double>> decks_;  // the best of each entry
-};
+/// Quartiles and the harmonic mean of the entries of each deck; empty unless one had several.
+std::string deck_summary(const std::vector<CaseReport>& reports);
 
 }  // namespace spatter

@@ -21,6 +21,8 @@ constexpr auto kKernels = std::to_array<Kernel>({
     {"ScatterMulti", {.scatters = true, .nested = true}, Effect::kAssigns, "multiscatter"},
     {"GSAdd", kBoth, Effect::kAdds},
     {"GatherSum", kGathers, Effect::kSums},
+    {"GSAtomic", kBoth, Effect::kExchanges},
+    {"ScatterMultiAtomic", {.scatters = true, .nested = true}, Effect::kExchanges},
 });
 
 // The paper counts both sides of a move; Spatter 2 counts the indexed ones, or one.

@@ -23,7 +23,7 @@ struct Form {
   Operation operation;
 };
 
-inline constexpr std::array<Form, 12> kForms = {{
+inline constexpr std::array<Form, 14> kForms = {{
     {false, false, false, Operation::kAssign},
     {true, false, false, Operation::kAssign},
     {false, true, false, Operation::kAssign},
@@ -36,6 +36,8 @@ inline constexpr std::array<Form, 12> kForms = {{
     {true, true, false, Operation::kAdd},
     {true, true, false, Operation::kAtomicAdd},
     {true, false, false, Operation::kSum},
+    {true, true, false, Operation::kExchange},
+    {false, true, true, Operation::kExchange},
 }};
 
 /// A work item moves a power of two of accesses, up to this.

@@ -18,8 +18,8 @@ Device describe(const Host& host) {
   const std::string cpus = format_cpus(topology.cpus());
   device.threads = Team::default_size(topology);
   device.summary =
-      fmt::format("CPUs {}, {}, {}, {} cache", cpus, users.empty() ? "pinned" : users,
-                  simd_targets().front(), format_bytes(static_cast<double>(device.cache_bytes)));
+      fmt::format("{}, {}, {} cache", users.empty() ? "pinned" : users, simd_targets().front(),
+                  format_bytes(static_cast<double>(device.cache_bytes)));
   device.details = {{"cpus", cpus},
                     {"binding", users.empty() ? "pinned, spread over the cores" : users},
                     {"simd", simd_targets().front()}};
@@ -33,6 +33,8 @@ Device describe(const Host& host) {
           "so the simd variants measure it and not the memory";
     }
   }
+  if (const std::string ignored = Team::ignored_binding(); !ignored.empty())
+    device.warnings.push_back(ignored);
   if (!users.empty() && host.numa_node) {
     device.warnings.push_back(
         fmt::format("{} overrides the threads' binding by --numa-node; unset it", users));
@@ -66,6 +68,12 @@ class OpenmpBackend final : public Backend {
     return OpenmpLoops::bind(static_cast<HostMemory&>(arrays.memory()).team(), job, arrays);
   }
 
+  std::vector<int> cpus_of(int threads) override {
+    const auto [known, is_new] = cpus_.try_emplace(threads);
+    if (is_new) known->second = Team::cpus_in_use(resources_.host.topology, threads);
+    return known->second;
+  }
+
   void rest() override { Team::rest(); }
 
  private:
@@ -73,6 +81,7 @@ class OpenmpBackend final : public Backend {
 
   Resources& resources_;
   Device device_;
+  std::map<int, std::vector<int>> cpus_;  // by the number of threads
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "kernels/openmp/team.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <omp.h>
@@ -8,10 +9,12 @@
 #include <chrono>
 #include <cstdlib>
 #include <limits>
+#include <set>
 #include <utility>
 
-#include "kernels/job.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/openmp/streaming.hpp"
+#include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
 
 namespace spatter {
@@ -25,6 +28,14 @@ std::int64_t nanoseconds() {
 void pin(int cpu, bool always) {
   thread_local int pinned_to = -1;
   if (std::exchange(pinned_to, cpu) != cpu || always) set_thread_cpus({&cpu, 1});
+}
+
+// LLVM's and Intel's runtimes do, even under libgomp's name; libgomp itself does not.
+bool reads_kmp_variables() { return dlsym(RTLD_DEFAULT, "kmp_get_stacksize") != nullptr; }
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 }  // namespace
@@ -50,17 +61,45 @@ Team::Team(const Topology& topology, int threads)
 
 int Team::default_size(const Topology& topology) {
   const bool is_set = std::getenv("OMP_NUM_THREADS") != nullptr;
-  return std::min(is_set ? omp_get_max_threads() : topology.cores(), omp_get_thread_limit());
+  const int size =
+      std::min(is_set ? omp_get_max_threads() : topology.cores(), omp_get_thread_limit());
+  if (is_set && size > kMostThreads) {
+    throw InputError(fmt::format(
+        "OMP_NUM_THREADS={} is past the limit of {} threads; unset it for one on each core", size,
+        kMostThreads));
+  }
+  return size;
 }
 
 std::string Team::users_binding(const Topology& topology) {
   if (topology.is_share()) return {};
   std::vector<std::string> settings;
   for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
-    const char* value = std::getenv(name);
-    if (value != nullptr && *value != '\0') settings.push_back(fmt::format("{}={}", name, value));
+    const bool is_read = !std::string_view(name).starts_with("KMP") || reads_kmp_variables();
+    if (is_read && !variable(name).empty())
+      settings.push_back(fmt::format("{}={}", name, variable(name)));
   }
   return fmt::format("{}", fmt::join(settings, " "));
+}
+
+std::string Team::ignored_binding() {
+  if (variable("KMP_AFFINITY").empty() || reads_kmp_variables()) return {};
+  return "KMP_AFFINITY has no effect, since this program uses GNU's OpenMP runtime; OMP_PLACES and "
+         "OMP_PROC_BIND do";
+}
+
+std::vector<int> Team::cpus_in_use(const Topology& topology, int threads) {
+  std::vector<std::vector<int>> masks = {topology.cpus_for(threads)};
+  if (!users_binding(topology).empty()) {
+    masks.assign(threads, {});
+    omp_set_dynamic(0);
+#pragma omp parallel num_threads(threads)
+    masks[omp_get_thread_num()] = thread_cpus();
+    rest();
+  }
+  std::set<int> cpus;
+  for (const std::vector<int>& mask : masks) cpus.insert(mask.begin(), mask.end());
+  return {cpus.begin(), cpus.end()};
 }
 
 void Team::rest() { omp_pause_resource_all(omp_pause_soft); }

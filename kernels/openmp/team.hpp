@@ -16,11 +16,17 @@ class Team {
  public:
   Team(const Topology& topology, int threads);
 
-  /// OMP_NUM_THREADS if it is set, else one for each allowed core.
+  /// OMP_NUM_THREADS if it is set, else one for each allowed core. Throws InputError past
+  /// kMostThreads.
   static int default_size(const Topology& topology);
   /// The variable that binds threads, such as "OMP_PLACES=cores"; empty if the user set none.
   /// Also empty where ranks divide one mask: OpenMP would put them all on its first cores.
   static std::string users_binding(const Topology& topology);
+  /// A warning if the user set a variable that this OpenMP runtime does not read; else empty.
+  static std::string ignored_binding();
+
+  /// The CPUs that a team of this size is confined to, by our pinning or by the user's variables.
+  static std::vector<int> cpus_in_use(const Topology& topology, int threads);
 
   /// Ends the idle threads, which would spin for a while. The next run() starts new ones.
   static void rest();

@@ -58,7 +58,9 @@ def deck_of_every_form(length, count):
         {**entry, "kernel": "ScatterAtomic", "pattern": [i // 3 for i in spread]},
         {**entry, "kernel": "GatherMulti", "pattern-gather": inner},
         {**entry, "kernel": "ScatterMulti", "pattern-scatter": inner},
+        {**entry, "kernel": "ScatterMultiAtomic", "pattern-scatter": inner},
         {**two_sides, "kernel": "GS"},
+        {**two_sides, "kernel": "GSAtomic"},
         {**two_sides, "kernel": "GSAdd"},
         {**two_sides, "kernel": "GSAdd", "pattern-scatter": [i // 3 for i in inner]},
     ]
@@ -95,7 +97,7 @@ class Kernels(BackendTest):
         deck = deck_of_every_form(100, 1) + deck_of_every_form(100, 9)
         run = Run(FIXED, "wrong-index", deck=[entry for entry in deck if entry["kernel"] != "Copy"])
         self.assertEqual((run.code, run.rows), (1, []), run.messages)
-        self.assertEqual([case["reason"][:12] for case in run.others], ["wrong result"] * 20)
+        self.assertEqual([case["reason"][:12] for case in run.others], ["wrong result"] * 24)
 
     def test_line_bytes_are_the_sectors_that_a_pass_touches(self):
         for axes in (

@@ -28,6 +28,7 @@ class FaultyBackend final : public Backend {
         is_victim_(std::move(is_victim)) {}
 
   const Device& device() const override { return real_->device(); }
+  std::vector<int> cpus_of(int threads) override { return real_->cpus_of(threads); }
   Split widest_split(const Job& job) const override { return real_->widest_split(job); }
   void require(const Job& job, const Layout& layout) override { real_->require(job, layout); }
 

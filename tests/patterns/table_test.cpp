@@ -60,6 +60,19 @@ TEST_F(Table, OneColumnIsReadHoweverItWasSaved) {
   }
 }
 
+TEST_F(Table, ANameMatchesInAnotherLetterCaseUnlessOneIsExact) {
+  EXPECT_THAT(indices("FROM,TO\n1,5\n", {{"to"}}), ElementsAre(5));
+  EXPECT_THAT(indices("TO,to\n1,5\n", {{"to"}}), ElementsAre(5));
+  EXPECT_THAT(error("TO,To\n1,5\n", {{"to"}}), HasSubstr("several are called"));
+}
+
+TEST_F(Table, ALastRowOfTotalsIsWarnedOf) {
+  indices("name,to\na,5\nb,9\nTotal,14\n", {{"to"}});
+  EXPECT_THAT(reading_.warnings, ElementsAre(AllOf(HasSubstr("line 4"), HasSubstr("a total"))));
+  indices("name,to\ntotal,5\nb,9\n", {{"to"}});
+  EXPECT_THAT(reading_.warnings, IsEmpty());
+}
+
 TEST_F(Table, ColumnsAreChosenByNumberOrName) {
   const char* text = "name,to,weight\n\"a, #1\",5,0.5\nb,9,1e-3\n";
   EXPECT_THAT(indices(text, {{"to"}}), ElementsAre(5, 9));

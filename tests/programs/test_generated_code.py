@@ -15,8 +15,9 @@ PLAIN, COALESCED, READ_ONLY, STREAMING, BYPASS = range(5)
 FORMS = [
     (0, 0, 0, "st"), (1, 0, 0, "st"), (0, 1, 0, "st"), (1, 1, 0, "st"), (0, 1, 0, "add"),
     (0, 1, 0, "atomic"), (0, 1, 0, "atomic"), (1, 0, 1, "st"), (0, 1, 1, "st"),
-    (1, 1, 0, "add"), (1, 1, 0, "atomic"),
+    (1, 1, 0, "add"), (1, 1, 0, "atomic"), None, (1, 1, 0, "atomic"), (0, 1, 1, "atomic"),
 ]  # fmt: skip
+FOR_ELEMENTS = [number for number, form in enumerate(FORMS) if form]  # a sum is for rows alone
 
 
 @needs("valgrind")
@@ -102,7 +103,7 @@ needs_ptx = pytest.mark.skipif(
 @needs_ptx
 def test_cuda_list_kernels_have_the_intended_loads_stores_and_widths():
     kernels = cuda_kernels("list")
-    assert {key[:2] for key in kernels} >= set(product(range(BYPASS), range(len(FORMS))))
+    assert {key[:2] for key in kernels} >= set(product(range(BYPASS), FOR_ELEMENTS))
     assert {vec for variant, _, vec in kernels if variant == BYPASS} == {1, 2, 4, 8, 16}
     for (variant, form, vec), body in kernels.items():
         gathers, scatters, nested, operation = FORMS[form]
@@ -127,7 +128,7 @@ def test_cuda_list_kernels_have_the_intended_loads_stores_and_widths():
 @needs_ptx
 def test_cuda_replays_store_each_element_and_never_divide_in_a_loop():
     kernels = cuda_kernels("replay")
-    assert {key[:2] for key in kernels} == set(product([1, 2, 3], range(len(FORMS))))
+    assert {key[:2] for key in kernels} == set(product([1, 2, 3], FOR_ELEMENTS))
     for (variant, form, vec), body in kernels.items():
         stores = [access for access in accesses(body) if access[0]]
         assert len(stores) >= min(vec, 16), (variant, form, vec)
@@ -148,7 +149,7 @@ def test_opencl_conforms_under_oclgrind(tmp_path, tests, flags):
     log = tmp_path / "log"
     program = [BUILD / "tests/conformance_test", f"--gtest_filter=*.{tests}OpenCL*"]
     assert (
-        "PASSED  ] 10 tests"
+        "PASSED  ] 12 tests"
         in run("oclgrind", "--check-api", *flags, "--log", log, *program).stdout
     )
     assert log.read_text() == ""

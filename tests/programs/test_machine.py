@@ -24,6 +24,7 @@ def thread_masks(*flags, **options):
         time.sleep(0.3)
         process.send_signal(signal.SIGSTOP)
         tasks = Path(f"/proc/{process.pid}/task").iterdir()
+        tasks = [task for task in tasks if (task / "comm").read_text() != "signals\n"]
         masks = [os.sched_getaffinity(task) for task in sorted(int(task.name) for task in tasks)]
         process.kill()
     return masks

@@ -3,7 +3,8 @@
 import ast
 
 import pytest
-from harness import SPATTER, run, write_deck
+from harness import SPATTER, STANDIN, run, write_deck
+from test_mpi import HAS_MPI, on
 
 OPENMP = ["-b", "openmp"]
 
@@ -50,8 +51,82 @@ def test_a_list_of_20000_indices_runs():
     assert table("-p", ",".join(map(str, range(20000))), "-l", "1")[1][1] == "160000"
 
 
-def test_block_size_and_atomic_writes_take_effect_on_openmp():
-    assert configurations("-p0", "-kscatter", "--atomic-writes")[0]["kernel"] == "scatteratomic"
+@pytest.mark.parametrize(
+    ("line", "echo", "moved"),
+    [
+        ("-pMS1:8:4,2:10", {"pattern": [0, 1, 2, 3, 13, 14, 15, 16]}, 64),
+        ("-pMS1:8:0,2:5,9", {"pattern": [4, 5, 14, 15, 16, 17, 18, 19]}, 64),
+        ("-p1,2,3,4 -m100", {"pattern": [1, 2, 3, 4]}, 32),
+        ("-p1,2,3,4 -kscatter --atomic-writes", {"kernel": "scatter"}, 32),
+        ("-g1,2 -u3,4 -kGS --atomic-writes", {"kernel": "gs", "pattern-scatter": [3, 4]}, 32),
+        ("-p5,6 -u1,0,1 -kMultiScatter --atomic-writes", {"kernel": "multiscatter"}, 24),
+        ("-p5,6 -u1", {"kernel": "gather", "pattern": [5, 6]}, 16),
+        ("-p5,6 -g1", {"kernel": "gather", "pattern": [5, 6]}, 16),
+        ("-p5,6 -u1 -kMultiScatter", {"pattern-scatter": [1]}, 8),
+    ],
+)
+def test_lines_that_spatter_2_takes(line, echo, moved):
+    flags = [*line.split(), "-l1", "--impl=plain"]
+    assert echo.items() <= configurations(*flags)[0].items()
+    assert table(*flags)[1][1] == str(moved)
+
+
+def test_a_list_that_the_default_kernel_leaves_unused_is_warned_of():
+    (warning,) = run(SPATTER, *OPENMP, "-p5,6", "-u1", "-v0").stderr.splitlines()
+    assert "-k multiscatter" in warning
+
+
+def test_more_threads_than_the_limit_are_all_of_them():
+    assert configurations("-p0", "-t10000") == configurations("-p0")
+    assert "-t10000 is past the limit" in run(SPATTER, *OPENMP, "-p0", "-t10000").stderr
+
+
+def lanl_deck(folder):
+    entries = [{"kernel": "Gather", "pattern": list(range(n)), "count": 4096} for n in (8, 3)]
+    return write_deck(folder, entries)
+
+
+def test_the_rows_of_spatter_1(tmp_path):
+    deck = lanl_deck(tmp_path)
+    heading, *lines = run(SPATTER, *OPENMP, "-p", f"FILE={deck}", "-q2").stdout.splitlines()
+    assert heading == "config  bytes        time(s)      bw(MB/s)    "
+    assert [line[:21] for line in lines] == ["0       262144       ", "1       98304        "]
+    assert run(SPATTER, *OPENMP, f"-pFILE={deck}", "-q3").stdout.startswith("0 ")
+
+
+@pytest.mark.skipif(not HAS_MPI, reason="built without MPI")
+@pytest.mark.parametrize(
+    ("flags", "lengths"),
+    [([], [8, 8, 3, 3]), (["-u0"], [8, 8, 3, 3]), (["-u1"], [4, 4, 2, 1])],
+)
+def test_lanls_script_gets_each_ranks_bandwidth(tmp_path, flags, lengths):
+    command = [*on(2), SPATTER, *OPENMP, f"-pFILE={lanl_deck(tmp_path)}", "-q3", *flags]
+    output = run(*command, timeout=120).stdout
+
+    def column(number):
+        script = f"for p in 0 1; do grep \"^$p \" out | awk '{{print ${number}}}'; done"
+        return [float(word) for word in run("sh", "-c", script, cwd=tmp_path).stdout.split()]
+
+    (tmp_path / "out").write_text(output)
+    assert column(2) == [8 * 4096 * length for length in lengths]
+    expected = [moved / seconds / 1e6 for moved, seconds in zip(column(2), column(3), strict=True)]
+    assert column(4) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.skipif(not STANDIN.exists(), reason="built without the CUDA stand-in")
+def test_on_a_gpu_it_says_where_it_differs_from_spatter(tmp_path):
+    def said(backend, **keys):
+        deck = write_deck(tmp_path, [{"pattern": [0, 1], "count": 4, "runs": 1} | keys])
+        program = STANDIN.with_name("spatter_standin")
+        text = run(program, "-b", backend, "-f", deck, "--impl=plain", "-q").stderr
+        return "Spatter 2.1 ignores it" in text, "stores nothing" in text
+
+    assert said("cuda", **{"local-work-size": 64}) == (True, True)
+    assert said("cuda", kernel="scatter") == (False, False)
+    assert said("openmp", **{"local-work-size": 64}) == (False, False)
+
+
+def test_block_size_takes_effect_on_openmp():
     assert run(SPATTER, *OPENMP, "-l", "4096", "-z", "32", "-q").stdout.split()[12] == "32"
 
 
@@ -78,7 +153,10 @@ def test_the_papers_command_line():
         ([], "give a pattern"),
         (["-p"], "needs a value"),
         (["-p0", "-l1.5"], "not a whole number"),
-        (["-p0", "-m", "64"], "not implemented"),
+        (["-pFILE=d.json", "-m", "64"], "not implemented"),
+        (["-kGS", "-g0", "-hUNIFORM:8:1"], "is now -u, so type -uUNIFORM:8:1"),
+        (["-kGS", "-g0", "-h", "4,2"], "is now -u, so type -u4,2"),
+        (["-p0", "-t0"], "less than 1"),
         (["-p0", "-Z"], "'-Z' is not a flag"),
         (["-p0", "-l", "2^40"], "config 0 skipped: needs"),
     ],
