@@ -155,10 +155,20 @@ void shapes(Sweep& sweep) {
   }
 }
 
-const bool kRegistered =
-    register_benchmarks({&kUniform, &kTable, &kUsersOwn}) &&
-    register_sweeps(
-        {{"quick", quick}, {"standard", standard}, {"paper", paper}, {"shapes", shapes}});
+// Chase's footprints, 4 KiB to 1 GiB, in warm caches. The gather takes one double from each line.
+void machine(Sweep& sweep) {
+  sweep.add(kUniform, {"Gather"}, {{"worksets", "1"}})
+      .ArgsProduct({CreateRange(1 << 6, 1 << 24, 2), {8}, {100}, {0}, {0}});
+  sweep.add(kUniform, {"Copy"}, {{"worksets", "1"}})
+      .ArgsProduct({CreateRange(1 << 9, 1 << 27, 2), {1}, {0}, {0}, {0}});
+}
+
+const bool kRegistered = register_benchmarks({&kUniform, &kTable, &kUsersOwn}) &&
+                         register_sweeps({{"quick", quick},
+                                          {"standard", standard},
+                                          {"paper", paper},
+                                          {"shapes", shapes},
+                                          {"machine", machine}});
 
 }  // namespace
 }  // namespace spatter

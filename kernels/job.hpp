@@ -31,6 +31,13 @@ struct ByteRange {
   bool operator==(const ByteRange&) const = default;
 };
 
+/// What a job runs on, for kernels whose arrays or passes are sized to it.
+struct Hardware {
+  Index workers = 1;  ///< CPU threads, or one for a whole GPU
+  Index line_bytes = 64;
+  Index cache_bytes = 0;  ///< of the last level, that the workers have
+};
+
 /// What a backend is asked to set up.
 struct Job {
   const Kernel* kernel = nullptr;
@@ -41,6 +48,7 @@ struct Job {
   Pages pages = Pages::kHuge;
   int threads = 0;                        ///< 0 is the backend's default
   std::optional<ByteRange> persist = {};  ///< of the source, to keep in a GPU's L2
+  Hardware hardware = {};
 
   // Family::survey() finds these.
   bool several_writers = false;  ///< two accesses of a pass meet in a cell

@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 find_path(SPATTER_UTFCPP utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 spatter_library(spatter_patterns
-  deck.cpp deck_json.cpp deck_writer.cpp entry.cpp entry_pattern.cpp foreign_formats.cpp
+  cycle.cpp deck.cpp deck_json.cpp deck_writer.cpp entry.cpp entry_pattern.cpp foreign_formats.cpp
   generators.cpp index_files.cpp index_list.cpp index_table.cpp input_file.cpp matrix.cpp
   matrix_market.cpp npy.cpp number.cpp pattern.cpp scipy_npz.cpp shuffle.cpp text.cpp
   text_indices.cpp text_table.cpp traffic.cpp unpacker.cpp zipf.cpp)

@@ -36,6 +36,7 @@ struct Case {
   Index runs = 0;                           ///< the least number of passes, if the user gave one
   int deck_threads = 0;                     ///< an entry's own, which no name shows
   bool needs_gpu = false;                   ///< it is dropped on a device that is the host
+  bool needs_cpu = false;                   ///< it is dropped on any other
   std::optional<std::string> refusal = {};  ///< why it is skipped
 
   /// Whether the parameter means anything for this benchmark and kernel.

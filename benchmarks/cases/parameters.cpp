@@ -7,6 +7,7 @@
 
 #include "benchmarks/cases/case.hpp"
 #include "kernels/arrays/arrays.hpp"
+#include "kernels/chase/chase.hpp"
 #include "kernels/moves/form.hpp"
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
@@ -108,6 +109,8 @@ constexpr auto kParameters = std::to_array<Parameter>({
      .parse = integer<0, 1 << 30>, .fallback = "0", .name = "d"},
     {.key = "grid", .role = kAxis, .value_help = "N", .help = "The CFD kernels: edge of the grid",
      .parse = integer<kLeastGridEdge, 1 << 18>, .name = "n"},
+    {.key = "chains", .role = kAxis, .value_help = "N",
+     .help = "Chase: chains that a thread, or a GPU, follows (1)", .parse = integer<1, kMostChains>},
 
     {.key = "type", .role = kShape, .value_help = "f64|f32", .help = "The element (f64)",
      .parse = [](Text t) { return sized(t, "f64", "f32"); }, .fallback = "f64"},

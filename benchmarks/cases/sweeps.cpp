@@ -114,6 +114,12 @@ Sweep::Series Sweep::Series::OnGpus() const {
   return series;
 }
 
+Sweep::Series Sweep::Series::OnCpus() const {
+  Series series = *this;
+  for (Case& point : series.kernels_) point.needs_cpu = true;
+  return series;
+}
+
 Sweep::Series Sweep::add(const Benchmark& benchmark, const std::vector<std::string_view>& kernels,
                          const Options& options) {
   std::vector<Case> cases;

@@ -18,6 +18,8 @@ class Sweep {
     const Series& ArgsProduct(const std::vector<std::vector<Index>>& lists) const;
     /// The points that follow are left out on a CPU.
     Series OnGpus() const;
+    /// The points that follow are left out on a GPU.
+    Series OnCpus() const;
 
    private:
     Sweep& sweep_;

@@ -83,16 +83,18 @@ Plan plan_for(const Case& c, const std::vector<const Allocator*>& allocators, Ba
   const abc::geometry banks = c.get<abc::geometry>("bank-geometry").value_or(device.banks);
   for (const Allocator* allocator : allocators)
     job.placements.push_back({allocator, banks, c.number("offset")});
+  plan.cache_bytes = device.cache_bytes;
+  if (job.threads > 0) {
+    plan.cache_bytes =
+        std::min(plan.cache_bytes, host.topology.cache_bytes(host.topology.cpus_for(job.threads)));
+  }
+  const int threads = job.threads > 0 ? job.threads : device.threads;
+  job.hardware = {threads > 0 ? threads : device.workers, device.line_bytes, plan.cache_bytes};
   try {
     layout_on(backend, job);
   } catch (const Skip&) {
     plan.compressed = may_compress && c.user && compress_to_fit(job, backend);
     if (!plan.compressed) throw;
-  }
-  plan.cache_bytes = device.cache_bytes;
-  if (job.threads > 0) {
-    plan.cache_bytes =
-        std::min(plan.cache_bytes, host.topology.cache_bytes(host.topology.cpus_for(job.threads)));
   }
   job.kernel->family().survey(job);
   plan.traffic = job.kernel->family().traffic(job, device.line_bytes, plan.cache_bytes);

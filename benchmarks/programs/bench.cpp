@@ -127,7 +127,8 @@ OpenDevices open_for(std::vector<Case>& cases, const BenchOptions& options,
   for (const auto& [name, cause] : devices.missing)
     console.note(fmt::format("{} is left out: {}", name, cause));
   std::erase_if(cases, [&](const Case& c) {
-    return c.needs_gpu && on_any_rank(devices.of(c.backend).device().is_host);
+    if (!c.needs_gpu && !c.needs_cpu) return false;
+    return on_any_rank(devices.of(c.backend).device().is_host) ? c.needs_gpu : c.needs_cpu;
   });
   if (cases.empty())
     throw InputError("the selected cases are for GPUs; give --elements to run their size on a CPU");

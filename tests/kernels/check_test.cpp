@@ -81,6 +81,19 @@ TEST_F(Check, FindsFaultsInTheArrayKernels) {
   }
 }
 
+TEST_F(Check, FollowsEveryChainOfAChase) {
+  for (const Index chains : {1, 3, 8}) {
+    const Job job{.kernel = &find_kernel("Chase"),
+                  .pattern = {.length = 4096, .count = chains},
+                  .hardware = {.workers = 3}};
+    EXPECT_EQ(verdict(job, "none"), "no error");
+    EXPECT_THAT(verdict(job, "none", 2), HasSubstr("chain 0 ended at"));
+    EXPECT_THAT(verdict(job, "idle"), HasSubstr("chain 0 ended at"));
+    EXPECT_THAT(verdict(job, "stray-write"), HasSubstr("chain 1 ended at"));
+    EXPECT_THAT(verdict(job, "write-past-end"), HasSubstr("outside the array"));
+  }
+}
+
 TEST(TargetImage, FindsThePackedCells) {
   constexpr Index kGuard = Layout::kGuardBytes / 8;
   std::vector<std::uint64_t> words(20);
