@@ -49,6 +49,9 @@ struct Job {
   int threads = 0;                        ///< 0 is the backend's default
   std::optional<ByteRange> persist = {};  ///< of the source, to keep in a GPU's L2
   Hardware hardware = {};
+  /// Each thread adds into a copy of the target, and the pass ends by summing the copies. Only for
+  /// a backend that has threads.
+  bool has_private_copies = false;
 
   // Family::survey() finds these.
   bool several_writers = false;  ///< two accesses of a pass meet in a cell

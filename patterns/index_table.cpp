@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
@@ -67,9 +68,19 @@ std::vector<Index> column_positions(const std::vector<std::string>& wanted,
 }
 
 Index drop_fills(IndexTable& table, const std::vector<Index>& fills) {
-  const auto dropped = static_cast<Index>(std::erase_if(
-      table.indices, [&](Index index) { return std::ranges::find(fills, index) != fills.end(); }));
-  if (dropped > 0) table.row_length = 0;
+  const auto is_fill = [&](Index index) { return std::ranges::find(fills, index) != fills.end(); };
+  std::vector<Index> starts;
+  const bool has_padded_rows = table.row_length > 1 && !fills.empty();
+  for (Index at = 0, kept = 0, row = -1; has_padded_rows && at < std::ssize(table.indices); ++at) {
+    if (is_fill(table.indices[at])) continue;
+    if (std::exchange(row, at / table.row_length) != at / table.row_length) starts.push_back(kept);
+    ++kept;
+  }
+  const auto dropped = static_cast<Index>(std::erase_if(table.indices, is_fill));
+  if (dropped > 0) {
+    table.row_length = 0;
+    table.row_starts = IndexList(std::move(starts));
+  }
   if (const auto fill = dropped == 0 ? likely_fill(table) : std::nullopt) {
     table.warnings.push_back(
         fmt::format("{0} is read as an index, but looks like padding; --fill={0} drops it", *fill));

@@ -17,8 +17,9 @@ struct Selection {
 struct Reading {
   std::string summary = {};  ///< how many indices, their range, and the table's shape
   std::vector<std::string> warnings = {};
-  int stored_bytes = 0;  ///< of each index in a binary file; 0 for text
-  Index row_length = 0;  ///< indices from each row, if they came by rows of one length; else 0
+  int stored_bytes = 0;       ///< of each index in a binary file; 0 for text
+  Index row_length = 0;       ///< indices from each row, if they came by rows of one length; else 0
+  IndexList row_starts = {};  ///< of rows that may differ in length: a matrix's, or padded ones
 };
 
 /// A bare list of indices, as one of the readers gives it.
@@ -30,6 +31,7 @@ struct IndexTable {
   Index row_length = 0;      ///< as in Reading
   std::string heading = {};  ///< of the column that was taken unasked
   std::vector<std::string> warnings = {};
+  IndexList row_starts = {};  ///< as in Reading
 };
 
 /// Throws InputError if a file holds more indices than kMostIndices.

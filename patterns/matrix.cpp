@@ -108,6 +108,11 @@ std::vector<Index> read_matrix_columns(const std::filesystem::path& path,
       *reading = {
           fmt::format("{} ({})", describe_range(std::ssize(columns), lowest, highest), shape),
           matrix.warnings, matrix.stored_bytes};
+      std::vector<Index> starts;
+      for (std::size_t at = 0; at < cells.size(); ++at) {
+        if (at == 0 || cells[at].first != cells[at - 1].first) starts.push_back(at);
+      }
+      reading->row_starts = IndexList(std::move(starts));
       name_the_file(*reading, path.string());
     }
     return columns;

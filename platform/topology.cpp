@@ -206,6 +206,21 @@ std::int64_t Topology::line_bytes() const {
                                                                 : caches[0]->attr->cache.linesize;
 }
 
+std::vector<CacheLevel> Topology::cache_levels(const std::vector<int>& cpus) const {
+  std::set<hwloc_obj_t> all;
+  for (const int cpu : cpus) {
+    for (hwloc_obj_t cache : caches_of(handle_.get(), cpu)) all.insert(cache);
+  }
+  std::vector<CacheLevel> levels;
+  for (hwloc_obj_t cache : caches_of(handle_.get(), cpus.front())) {
+    const auto is_alike = [&](hwloc_obj_t other) { return other->type == cache->type; };
+    levels.push_back({static_cast<int>(cache->attr->cache.depth),
+                      static_cast<std::int64_t>(cache->attr->cache.size),
+                      static_cast<int>(std::ranges::count_if(all, is_alike))});
+  }
+  return levels;
+}
+
 std::string format_cpus(std::vector<int> cpus) {
   std::ranges::sort(cpus);
   std::vector<std::string> runs;

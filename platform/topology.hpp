@@ -9,6 +9,13 @@ struct hwloc_topology;
 
 namespace spatter {
 
+/// One level of the data caches over some CPUs.
+struct CacheLevel {
+  int level;
+  std::int64_t bytes;  ///< of each
+  int instances;
+};
+
 /// The cores that this process may use, and their caches, from hwloc.
 class Topology {
  public:
@@ -47,6 +54,8 @@ class Topology {
   /// The same over the whole machine.
   std::int64_t machine_cache_bytes() const;
   std::int64_t line_bytes() const;
+  /// From the L1 outwards.
+  std::vector<CacheLevel> cache_levels(const std::vector<int>& cpus) const;
 
  private:
   std::shared_ptr<hwloc_topology> handle_;

@@ -35,9 +35,18 @@ std::string_view Case::text(std::string_view key) const {
 
 int Case::threads() const { return static_cast<int>(get<Index>("threads").value_or(deck_threads)); }
 
+Pattern Case::pattern() const {
+  Pattern own = benchmark->pattern_of(*this);
+  if (!change || !change->lists) return own;
+  Pattern changed = *change->lists;
+  changed.shape = own.shape;
+  return changed;
+}
+
 std::string Case::options() const {
   std::map<std::string, std::string> options;
   if (user) options = user->options;
+  if (change) options["change"] = change->name;
   if (ranks > 1) options["ranks"] = std::to_string(ranks);
   for (const auto& [parameter, value] : settings) {
     if (parameter->role != Role::kAxis && value->text != parameter->fallback && takes(*parameter))
@@ -71,10 +80,12 @@ std::string Case::group() const {
   Case first = *this;
   first.allocator = &default_allocator();
   first.set("impl", kTuned);
+  if (change && change->shares_buffers) first.change.reset();
   return first.name();
 }
 
 std::string Case::partner() const {
+  if (change) return change->partner;
   if (allocator == &default_allocator() || !allocator->is_for_every_case) return {};
   Case unpadded = *this;
   unpadded.allocator = &default_allocator();

@@ -22,6 +22,18 @@ struct UserPattern {
   Pattern pattern = {};
   Entry entry = {};                                 ///< its keys, after overrides
   std::map<std::string, std::string> options = {};  ///< the overrides that change its work
+  Index row_length = 0;                             ///< as in Reading
+  IndexList row_starts = {};
+};
+
+/// What --explain did to a case, beyond its settings.
+struct Change {
+  std::string name;
+  std::string partner;                ///< the name of the row as given
+  std::optional<Pattern> lists = {};  ///< in place of the case's own; their shape is not used
+  bool shares_buffers = false;        ///< with the row as given
+  bool has_private_copies = false;
+  std::string note = {};  ///< for the label
 };
 
 /// One point of a sweep, and the only source of names.
@@ -38,6 +50,7 @@ struct Case {
   bool needs_gpu = false;                   ///< it is dropped on a device that is the host
   bool needs_cpu = false;                   ///< it is dropped on any other
   std::optional<std::string> refusal = {};  ///< why it is skipped
+  std::shared_ptr<const Change> change = {};
 
   /// Whether the parameter means anything for this benchmark and kernel.
   bool takes(const Parameter& parameter) const;
@@ -59,7 +72,7 @@ struct Case {
   int threads() const;
   Pages pages() const { return text("pages") == "base" ? Pages::kBase : Pages::kHuge; }
   /// What the case accesses, before any split among ranks. It allocates nothing.
-  Pattern pattern() const { return benchmark->pattern_of(*this); }
+  Pattern pattern() const;
 
   /// "/key:value" for each option that changes the case's work, in alphabetical order.
   std::string options() const;

@@ -74,7 +74,9 @@ class Collector {
       add({.name = fmt::format("{}.{}", deck, number),
            .deck = deck,
            .entry = std::move(entry),
-           .options = options_},
+           .options = options_,
+           .row_length = reading.row_length,
+           .row_starts = reading.row_starts},
           fmt::format("{}: entry {}", path.string(), number), {nullptr});
       ++number;
     }
@@ -109,7 +111,8 @@ class Collector {
     Reading reading;
     add({.name = name_part(unpacked_name(path).string()),
          .entry = entry_of_list(read_matrix_columns(path, request_.selection, &reading)),
-         .options = options_},
+         .options = options_,
+         .row_starts = reading.row_starts},
         path.string(), {nullptr, &find_kernel("ScatterAdd")});
     tell(reading);
   }

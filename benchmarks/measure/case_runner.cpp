@@ -175,6 +175,7 @@ std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
     Buffers& buffers = buffers_.at(c.group());
     Experiment& experiment = *buffers.experiment;
     result.missing = trouble_in([&] {
+      if (comparison.on_turn) comparison.on_turn(c);
       const std::string key = fmt::format("{} {}", c.group(), c.text("impl"));
       if (!comparison.tunings.contains(key)) comparison.tunings[key] = experiment.tune(c);
       const Tuning& tuning = comparison.tunings.at(key);
@@ -197,6 +198,12 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
   Schedule schedule(comparison.schedule.size());
   for (const Member& member : members) {
     entrants.push_back(member.entrant);
+    if (comparison.on_turn) {
+      entrants.back().run = [&](Index passes) {
+        comparison.on_turn(member.c());
+        return member.entrant.run(passes);
+      };
+    }
     for (std::size_t round = 0; round < schedule.size(); ++round)
       schedule[round].push_back(comparison.schedule[round].at(&member.c()));
     OpenDevice& open = devices_.of(member.c().backend);

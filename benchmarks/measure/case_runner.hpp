@@ -25,6 +25,8 @@ struct Comparison {
   explicit Comparison(const std::vector<const Case*>& cases);
 
   std::vector<CaseResult> results;
+  /// If set, it is called before a case is tuned and before each of its samples, to show progress.
+  std::function<void(const Case&)> on_turn = {};
 
   // CaseRunner keeps these, so that every repetition is run in the same way.
   std::map<std::string, Tuning> tunings;  ///< by group and `impl`

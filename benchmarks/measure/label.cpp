@@ -36,7 +36,8 @@ std::string label_of(const Case& c, const Experiment::Conditions& conditions, co
   if (conditions.fits_in_cache || conditions.reuses_cache)
     notes.emplace_back(conditions.fits_in_cache ? "fits in cache" : "partly in cache");
   const bool adds_atomically = c.kernel->effect == Effect::kAdds && m.threads != 1;
-  if (conditions.has_several_writers)
+  if (c.change && !c.change->note.empty()) notes.push_back(c.change->note);
+  if (conditions.has_several_writers && !(c.change && c.change->has_private_copies))
     notes.emplace_back(adds_atomically ? "atomic adds" : "several writers");
   if (conditions.compressed) notes.emplace_back("compressed");
   if (conditions.shares_card) notes.emplace_back("shared card");

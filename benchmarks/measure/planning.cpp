@@ -89,6 +89,7 @@ Plan plan_for(const Case& c, const std::vector<const Allocator*>& allocators, Ba
         std::min(plan.cache_bytes, host.topology.cache_bytes(host.topology.cpus_for(job.threads)));
   }
   const int threads = job.threads > 0 ? job.threads : device.threads;
+  job.has_private_copies = c.change && c.change->has_private_copies;
   job.hardware = {threads > 0 ? threads : device.workers, device.line_bytes, plan.cache_bytes};
   try {
     layout_on(backend, job);

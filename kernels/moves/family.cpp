@@ -80,6 +80,11 @@ class MoveFamily final : public Family {
                       ArraySpec::kRead, shape.fields};
     specs[kTarget] = {checked_multiply(target_rows, shape.width), shape.element_bytes,
                       ArraySpec::kWritten, shape.fields};
+    if (job.has_private_copies) {
+      const Index each = round_up(specs[kTarget].elements, 4096 / shape.element_bytes);
+      specs[kPrivateCopies] = {checked_multiply(each, job.hardware.workers), shape.element_bytes,
+                               ArraySpec::kRead, shape.fields};
+    }
     checked_multiply(rows_counted(job), shape.row_bytes() * shape.fields);
     return specs;
   }
@@ -102,11 +107,12 @@ class MoveFamily final : public Family {
   Traffic traffic(const Job& job, Index line, Index cache_bytes) const override {
     const Pattern& pattern = job.pattern;
     const Shape& shape = pattern.shape;
-    const LineBytes lines = line_bytes(pattern, line);
+    LineBytes lines = line_bytes(pattern, line);
     const auto is_reused = [&](const std::optional<Side>& side, Index bytes) {
       return side && bytes < 2 * cache_bytes &&
              returns_to_lines(*side, pattern.count, shape.row_bytes(), line);
     };
+    if (job.has_private_copies) lines.target *= 1 + job.hardware.workers;
     return {rows_counted(job) * shape.row_bytes() * shape.fields, pattern.elements(),
             index_bytes(pattern), lines,
             is_reused(pattern.gather, lines.source) || is_reused(pattern.scatter, lines.target)};
@@ -114,8 +120,11 @@ class MoveFamily final : public Family {
 
   void fill_sources(const Job& job, const Arrays& arrays) const override {
     for (Index workset = 0; workset < job.worksets; ++workset) {
-      for (int field = 0; field < job.pattern.shape.fields; ++field)
+      for (int field = 0; field < job.pattern.shape.fields; ++field) {
         arrays.memory().fill(arrays.slot(workset, kSource, field), source_values(job, field));
+        if (job.has_private_copies)
+          arrays.memory().fill(arrays.slot(workset, kPrivateCopies, field), {});
+      }
     }
   }
 

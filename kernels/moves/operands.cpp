@@ -12,7 +12,8 @@ Operation operation_of(const Job& job, bool one_worker) {
     case Effect::kExchanges:
       return Operation::kExchange;
     case Effect::kAdds:
-      return job.several_writers && !one_worker ? Operation::kAtomicAdd : Operation::kAdd;
+      return job.several_writers && !one_worker && !job.has_private_copies ? Operation::kAtomicAdd
+                                                                           : Operation::kAdd;
     case Effect::kSums:
       return Operation::kSum;
   }

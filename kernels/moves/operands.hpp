@@ -15,6 +15,7 @@ enum MoveOperand : std::size_t {
   kInner,
   kGatherBases,
   kScatterBases,
+  kPrivateCopies,  ///< of each field of the target: one for each thread, in whole pages
   kMoveOperands
 };
 

@@ -6,6 +6,7 @@
 #include "kernels/openmp/dealing.hpp"
 #include "kernels/openmp/host_memory.hpp"
 #include "kernels/openmp/moves/loops.hpp"
+#include "kernels/openmp/moves/private_copies.hpp"
 #include "kernels/openmp/openmp_backend.hpp"
 
 namespace spatter {
@@ -52,6 +53,7 @@ class MovePasses final : public Passes {
       worksets_.push_back({operands_of(job, arrays, workset), walks_.walk(kSource, arrays, workset),
                            walks_.walk(kTarget, arrays, workset)});
     }
+    if (job.has_private_copies) copies_.emplace(job, arrays);
   }
 
   Choices choices() const override {
@@ -99,15 +101,17 @@ class MovePasses final : public Passes {
       const Share share{thread * chunk,       chunk,
                         team_.size() * chunk, by_list_ ? pattern_.target_length() : pattern_.count,
                         tuning.parts,         prefetch};
-      if (share.first >= share.end) return;
+      if (share.first >= share.end && !copies_) return;
       for (Index pass = 0, next = workset; pass < passes;
            ++pass, next = next + 1 == job_.worksets ? 0 : next + 1) {
-        const auto& [operands, source, target] = worksets_[next];
+        const auto& [shared, source, target] = worksets_[next];
+        const Operands& operands = copies_ ? copies_->of(next, thread) : shared;
         if (by_list_) {
           each_repeat(loop, operands, share);
         } else {
           loop.along_repeats(operands, {pattern_.length, source, target, thread * pitch}, share);
         }
+        if (copies_) copies_->reduce(next, thread, shared);
       }
     });
   }
@@ -167,6 +171,7 @@ class MovePasses final : public Passes {
   std::size_t form_;
   bool by_list_;
   std::vector<Workset> worksets_;
+  std::optional<PrivateCopies> copies_;
 };
 
 const OpenmpLoops kLoops("moves", make_passes<MovePasses>);
