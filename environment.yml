@@ -12,6 +12,7 @@ dependencies:
   - elfutils
   - fmt
   - libarchive
+  - libboost-devel
   - libhwloc
   - libxml2-devel  # hwloc's pkg-config file asks for it
   - libhwy

@@ -12,6 +12,8 @@ configure_file(build_info.hpp.in build_info.hpp @ONLY)
 spatter_library(spatter_harness
   cases/benchmark.cpp cases/case.cpp cases/expand.cpp cases/export.cpp cases/filter.cpp
   cases/parameters.cpp cases/sweeps.cpp cases/user_patterns.cpp
+  explain/changes.cpp explain/explainer.cpp explain/export.cpp explain/limit.cpp
+  explain/locality.cpp explain/probes.cpp explain/run.cpp explain/subject.cpp explain/text.cpp
   measure/all_ranks.cpp measure/baselines.cpp measure/case_runner.cpp measure/console.cpp
   measure/devices.cpp measure/energy_source.cpp measure/experiment.cpp measure/label.cpp
   measure/measurement.cpp measure/planning.cpp measure/rounds.cpp measure/statistics.cpp

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "patterns/input_error.hpp"
 #include "patterns/number.hpp"
 #include "patterns/text.hpp"
@@ -71,6 +73,17 @@ NpyHeader parse_npy_header(std::string_view file_start) {
   read_type(value_of(text, "descr"), header);
   read_shape(value_of(text, "shape"), header);
   return header;
+}
+
+void write_npy(std::ostream& out, std::span<const std::int64_t> values) {
+  constexpr char kHeaderBytes = 118;  // so that the data start at 128
+  const std::string header =
+      fmt::format("{{'descr': '{}i8', 'fortran_order': False, 'shape': ({},), }}",
+                  std::endian::native == std::endian::little ? '<' : '>', values.size());
+  out << kMagic << '\1' << '\0' << kHeaderBytes << '\0'
+      << fmt::format("{:<{}}\n", header, kHeaderBytes - 1);
+  out.write(reinterpret_cast<const char*>(values.data()),
+            static_cast<std::streamsize>(values.size_bytes()));
 }
 
 }  // namespace spatter

@@ -88,6 +88,15 @@ std::optional<std::string> microcode(const fs::path& root) {
   return {};
 }
 
+std::optional<long> tlb_entries(const fs::path& root) {
+  std::ifstream in(root / "proc/cpuinfo");
+  long entries = 0;
+  for (std::string word; in >> word;) {
+    if (word == "TLB" && in >> word >> word >> entries && entries > 0) return entries;
+  }
+  return {};
+}
+
 std::optional<std::string> gather_data_sampling(const fs::path& root) {
   std::ifstream in(root / "sys/devices/system/cpu/vulnerabilities/gather_data_sampling");
   std::string state;

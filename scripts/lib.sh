@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 run_packages=(g++ make cmake pkg-config libbenchmark-dev libcli11-dev libfmt-dev libhwloc-dev
   libhwy-dev libutfcpp-dev nlohmann-json3-dev zlib1g-dev ocl-icd-opencl-dev opencl-clhpp-headers
   pocl-opencl-icd python3-matplotlib python3-scipy libbenchmark-tools liblz4-dev libzstd-dev
-  libarchive-dev libdw-dev)
+  libarchive-dev libdw-dev libboost-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev python3-pytest libopenmpi-dev
   openmpi-bin oclgrind valgrind git gfortran clang libomp-dev)

@@ -21,9 +21,11 @@ endif()
 add_library(fake_nvml MODULE platform/fake_nvml.cpp)
 
 spatter_test(unit_test
-  allocators/abc_test.cpp benchmarks/measure_test.cpp benchmarks/rounds_test.cpp
+  allocators/abc_test.cpp benchmarks/limit_test.cpp benchmarks/measure_test.cpp
+  benchmarks/rounds_test.cpp
   kernels/check_test.cpp
-  patterns/cycle_test.cpp patterns/traffic_test.cpp patterns/zipf_test.cpp
+  patterns/cycle_test.cpp patterns/reorder_test.cpp patterns/reuse_test.cpp
+  patterns/traffic_test.cpp patterns/zipf_test.cpp
   platform/energy_test.cpp platform/machine_test.cpp
   LIBRARIES spatter_benchmarks spatter_cuda_runtime)
 target_compile_definitions(unit_test PRIVATE SPATTER_FAKE_NVML="$<TARGET_FILE:fake_nvml>")

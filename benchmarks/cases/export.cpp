@@ -49,7 +49,8 @@ void export_deck(std::ostream& out, const std::vector<Case>& cases,
   const bool has_others = !std::ranges::all_of(cases, &Case::needs_gpu);
   for (const Case& c : cases) {
     if (c.needs_gpu && has_others) continue;  // no device is open to say whether it would run
-    const std::string name = entry_name(c);
+    const std::string change = c.change ? "/change:" + c.change->name : "";
+    const std::string name = entry_name(c) + change;
     if (!c.kernel->has_indices()) {
       warnings.push_back(
           fmt::format("{} has no indices, and is left out of the deck", c.kernel->name));
@@ -58,7 +59,7 @@ void export_deck(std::ostream& out, const std::vector<Case>& cases,
           fmt::format("{} is left out of the deck: {} is not implemented", name, key_place(*key)));
     } else if (written.insert(name).second) {
       warn_of_losses(c, warnings);
-      deck.add(c.user && !c.user->title.empty() ? c.user->title : name, c.pattern(),
+      deck.add(c.user && !c.user->title.empty() ? c.user->title + change : name, c.pattern(),
                c.kernel->effect == Effect::kExchanges);
     }
   }

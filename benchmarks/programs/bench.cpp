@@ -8,6 +8,9 @@
 #include "benchmarks/cases/expand.hpp"
 #include "benchmarks/cases/export.hpp"
 #include "benchmarks/cases/filter.hpp"
+#include "benchmarks/explain/export.hpp"
+#include "benchmarks/explain/run.hpp"
+#include "benchmarks/explain/subject.hpp"
 #include "benchmarks/measure/all_ranks.hpp"
 #include "benchmarks/programs/bench_options.hpp"
 #include "benchmarks/programs/program.hpp"
@@ -70,6 +73,7 @@ std::vector<Case> select_cases(const BenchOptions& options, const Backends& back
   on_all_ranks([&] {
     cases = filtered(expand(options.request, backends, world().size(), remarks),
                      options.library.filter);
+    if (options.explains) explain::keep_explainable(cases);
     if (options.library.interleaves && world().size() > 1) {
       throw InputError(
           "--benchmark_enable_random_interleaving would put the ranks in different cases");
@@ -91,6 +95,15 @@ void write_deck(const BenchOptions& options, const std::vector<Case>& cases, Con
     write_atomically(path, [&](std::ostream& out) { export_deck(out, cases, warnings); });
   });
   for (const std::string& warning : warnings) console.warn(warning);
+}
+
+void write_exports(const BenchOptions& options, const std::vector<Case>& cases, Console& console) {
+  if (const auto& folder = options.export_permutations) {
+    for (const auto& file : explain::export_permutations(*folder, cases))
+      console.note("wrote " + file.string());
+  }
+  if (options.export_deck)
+    write_deck(options, options.explains ? explain::with_reorderings(cases) : cases, console);
 }
 
 [[noreturn]] void refuse_missing(const OpenDevices& devices, const BenchOptions& options,
@@ -156,12 +169,16 @@ int bench(const std::string& program, const std::vector<std::string>& arguments,
     return 0;
   }
   std::vector<Case> cases = select_cases(options, backends, console);
-  if (options.export_deck) {
-    write_deck(options, cases, console);
+  if (options.export_deck || options.export_permutations) {
+    write_exports(options, cases, console);
     return 0;
   }
   Resources resources{host};
   OpenDevices devices = open_for(cases, options, backends, resources, console);
+  if (options.explains) {
+    for (const std::string& note : explain::keep_one_backend_for_the_host(cases, devices))
+      console.note(note);
+  }
   if (options.library.lists) {
     std::string names;
     for (const Case& c : cases) names += c.name() + '\n';
@@ -191,14 +208,17 @@ int bench(const std::string& program, const std::vector<std::string>& arguments,
                     {.effort = {.min_seconds = library.min_seconds},
                      .exact_passes = library.exact_passes.value_or(0),
                      .warmup_seconds = library.warmup_seconds});
+  const RunFacts facts{devices, runner, host, cases, library, options.request.seed()};
+  if (options.explains)
+    return explain::explain_and_report(program, facts, devices, resources, runner, console);
   const bool has_quicker_sweep = !options.request.has_user_patterns() &&
                                  lower_case(options.request.sweep.value_or("")) != "quick" &&
                                  std::ranges::none_of(options.request.given, [](const auto& given) {
                                    return given.second.front().parameter->replaces_sweep();
                                  });
-  const RunOutcome outcome = run_and_report(
-      program, {devices, runner, host, cases, library, options.request.seed()},
-      {options.resumes, options.shows_all_notes, has_quicker_sweep}, runner, console);
+  const RunOutcome outcome =
+      run_and_report(program, facts, {options.resumes, options.shows_all_notes, has_quicker_sweep},
+                     runner, console);
   if (outcome.signal) return kExitSignalBase + *outcome.signal;
   return outcome.failed() > 0 ? kExitFailure : 0;
 }

@@ -7,6 +7,7 @@
 
 #include "benchmarks/build_info.hpp"
 #include "benchmarks/cases/sweeps.hpp"
+#include "benchmarks/explain/subject.hpp"
 #include "benchmarks/report/columns.hpp"
 #include "patterns/entry_pattern.hpp"
 #include "patterns/input_error.hpp"
@@ -25,6 +26,7 @@ constexpr std::string_view kExamples = R"(Examples:
   spatter_bench --kernel=scatter --stride=1,8 --rand=0,100     a sweep of your own
   spatter_bench --pattern=UNIFORM:8:4:NR --count=1e6           one of Spatter's patterns
   spatter_bench --deck=app.json --matrix=A.mtx                 your program's indices
+  spatter_bench --deck=edges.npy --kernel=GSAdd --fields=3 --index=i32 --explain
   mpirun -n 64 spatter_bench --deck=app.json --scaling=strong  on a cluster
 
 Measures gather, scatter and bank conflicts on OpenMP, OpenCL and CUDA.
@@ -202,6 +204,9 @@ class Parser {
                std::to_string(kDefaultSeed), [&](Text t) { r_.overrides.replace("random", t); });
     add("--export-deck", "FILE", "Write the selected patterns as a Spatter 2 deck, and run nothing",
         [&](Text t) { o_.export_deck = t; });
+    add_plain_flag("--explain", o_.explains, "Name what limits them, and time what would help");
+    add("--export-permutations", "FOLDER", "Save --explain's reorderings as .npy, and run nothing",
+        [&](Text t) { o_.export_permutations = t; });
   }
 
   void add_run_flags() {
@@ -269,6 +274,14 @@ BenchOptions parse_bench_options(std::vector<std::string> arguments,
   BenchOptions options;
   options.library = LibraryFlags::take_from(arguments);
   Parser(options, backends).parse(std::move(arguments));
+  if (options.answer) return options;
+  if (options.export_permutations && !options.explains)
+    throw InputError("--export-permutations needs --explain");
+  if (options.explains && (options.takes_turns || options.resumes)) {
+    throw InputError(
+        fmt::format("--explain cannot go with {}", options.resumes ? "--resume" : "--take-turns"));
+  }
+  if (options.explains) explain::ask_as_given(options.request, options.library);
   return options;
 }
 

@@ -12,6 +12,8 @@ struct BenchOptions {
   LibraryFlags library;
   std::optional<int> numa_node;
   std::optional<std::filesystem::path> export_deck;
+  std::optional<std::filesystem::path> export_permutations;
+  bool explains = false;
   bool lists_devices = false;
   bool takes_turns = false;
   bool resumes = false;

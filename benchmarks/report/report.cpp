@@ -132,6 +132,11 @@ std::string last_lines(const RunOutcome& outcome, const RunFacts& facts) {
 
 }  // namespace
 
+std::string header_of(const RunFacts& facts, CaseRunner& runner) {
+  CopyRates unused;
+  return header(facts, runner, unused);
+}
+
 RunOutcome run_and_report(const std::string& program, const RunFacts& facts,
                           const ReportOptions& options, CaseRunner& runner, Console& console) {
   const LibraryFlags& flags = facts.flags;

@@ -11,6 +11,9 @@ struct ReportOptions {
   bool has_quicker_sweep = false;  ///< a long run then names it
 };
 
+/// What runs, and on which devices. It measures their STREAM copies.
+std::string header_of(const RunFacts& facts, CaseRunner& runner);
+
 /// Prints the header, runs the cases with a table row for each, and writes the results in the
 /// formats asked for. Throws InputError if every case was skipped, and Failure if writing fails.
 RunOutcome run_and_report(const std::string& program, const RunFacts& facts,

@@ -96,6 +96,21 @@ Json json_of(const Row& row, std::size_t family, std::size_t instance, const Lib
   return json;
 }
 
+Json json_of(const explain::Explanation& explanation) {
+  Json changes = Json::array();
+  for (const explain::Finding& finding : explanation.findings) {
+    changes.push_back({{"change", finding.change},
+                       {"speedup", finding.speedup.value},
+                       {"speedup_low", finding.speedup.low},
+                       {"speedup_high", finding.speedup.high}});
+    if (finding.passes_to_pay) changes.back()["passes_to_pay"] = *finding.passes_to_pay;
+  }
+  return {{"name", explanation.name},
+          {"limit", explanation.limit.name},
+          {"evidence", explanation.limit.evidence},
+          {"changes", changes}};
+}
+
 Json json_of_rows(const Group& reports, const LibraryFlags& flags, bool aggregates_only) {
   Json rows = Json::array();
   for (const CaseReport* report : reports) {
@@ -205,6 +220,8 @@ std::string result_json(const RunOutcome& outcome, const RunFacts& facts, bool a
   add_context(result["context"], outcome, facts);
   result["benchmarks"] = json_of_rows(all_of(outcome), facts.flags, aggregates_only);
   result["not_measured"] = json_of_missing(outcome, true);
+  for (const auto& explanation : outcome.explanations)
+    result["explanations"].push_back(json_of(explanation));
   return text_of(result);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "benchmarks/explain/explanation.hpp"
 #include "benchmarks/report/library_flags.hpp"
 #include "benchmarks/report/row.hpp"
 
@@ -17,6 +18,7 @@ struct RunOutcome {
   std::map<std::string_view, std::string> energy_sources;  ///< by backend
   std::map<std::string, std::string> settings;             ///< what --resume must find unchanged
   int resumed = 0;                                         ///< times
+  std::vector<explain::Explanation> explanations;
 
   std::size_t measured() const;
   std::size_t failed() const;

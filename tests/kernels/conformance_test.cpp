@@ -224,6 +224,32 @@ TEST_P(EachBackend, ReachesPast4GiBThrough32BitIndices) {
 INSTANTIATE_TEST_SUITE_P(All, EachBackend,
                          subjects([](const Kernel& k) { return k.name == "Gather"; }), name_of);
 
+class PrivateCopies : public OnBackend {};
+
+TEST_P(PrivateCopies, AddUpAsAtomicAddsDo) {
+  if (!GetParam().backend.can.set_threads) GTEST_SKIP() << "it has no threads";
+  for (Pattern pattern : shapes_with_races(sides(), long_list())) {
+    for (const Shape& shape : {Shape(), Shape{4, 4, 3, 2}}) {
+      pattern.shape = shape;
+      Job job{.kernel = GetParam().kernel,
+              .pattern = pattern,
+              .worksets = 2,
+              .threads = 3,
+              .hardware = {.workers = 3},
+              .has_private_copies = true};
+      job.kernel->family().survey(job);
+      Workload workload(*backend_, job);
+      for (const char* variant : {"plain", "prefetch"})
+        EXPECT_TRUE(runs_right(workload, {variant}));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, PrivateCopies, subjects([](const Kernel& k) {
+                           return k.effect == Effect::kAdds && k.has_indices();
+                         }),
+                         name_of);
+
 class PlainConformance : public OnBackend {};
 
 // For every other family: lengths from 4, with each number of fields in turn.

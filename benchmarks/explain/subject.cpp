@@ -1,0 +1,91 @@
+#include "benchmarks/explain/subject.hpp"
+
+#include <fmt/format.h>
+
+#include "benchmarks/measure/all_ranks.hpp"
+#include "patterns/input_error.hpp"
+
+namespace spatter::explain {
+namespace {
+
+constexpr Index kLeastRounds = 3;
+
+// A table of a few long rows, such as 2 x E, holds lists side by side, and not cells.
+Rows rows_in_file(const Case& c, Index accesses) {
+  constexpr Index kLargestCell = 128;
+  if (!c.user || c.user->entry.has("pattern-gather") || c.user->entry.has("pattern-scatter"))
+    return {accesses, 1};
+  if (!c.user->row_starts.empty()) return {accesses, c.user->row_starts};
+  const Index length = c.user->row_length;
+  const bool has_cells =
+      length > 0 && length < accesses && (length <= kLargestCell || length <= accesses / length);
+  return {accesses, has_cells ? length : 1};
+}
+
+}  // namespace
+
+void ask_as_given(Request& request, const LibraryFlags& flags) {
+  const bool has_axis = std::ranges::any_of(request.given, [](const auto& entry) {
+    return entry.second.front().parameter->replaces_sweep();
+  });
+  if (!request.has_user_patterns() && !has_axis && flags.filter.empty()) {
+    throw InputError(
+        "--explain needs a pattern: give --deck, --matrix, --pattern, --rows or --elements");
+  }
+  if (world().size() > 1) throw InputError("--explain is for one rank");
+  if (flags.exact_passes.value_or(kLeastRounds) < kLeastRounds)
+    throw InputError(fmt::format("--explain needs {} passes or more to compare", kLeastRounds));
+  if (!request.given.contains("impl")) request.set("impl", kPlain);
+  if (!request.given.contains("pages")) request.set("pages", "base");
+  if (request.allocators.empty()) request.allocators = {&default_allocator()};
+}
+
+void keep_explainable(std::vector<Case>& cases) {
+  const std::string_view first = cases.front().kernel->name;
+  std::erase_if(cases, [](const Case& c) { return !c.kernel->has_indices(); });
+  if (cases.empty())
+    throw InputError(fmt::format("--explain is for gathers and scatters, and {} is none", first));
+  for (Case& c : cases) {
+    if (const Index length = c.pattern().length; length > kMostIndices)
+      throw InputError(
+          fmt::format("--explain: {} indices are past the limit of {}", length, kMostIndices));
+    if (c.benchmark->rotation != Rotation::kNone && c.number("worksets") == 0)
+      c.set("worksets", "1");
+    if (c.runs > 0) c.runs = std::max(c.runs, kLeastRounds);
+  }
+}
+
+std::vector<std::string> keep_one_backend_for_the_host(std::vector<Case>& cases,
+                                                       OpenDevices& devices) {
+  std::vector<std::string> notes;
+  std::string_view kept;
+  for (const OpenDevice& open : devices.open) {
+    const auto is_its = [&](const Case& c) { return c.backend == open.name; };
+    const auto runs_there = [&](const Case& c) { return is_its(c) && !c.refusal; };
+    if (!open.device().is_host || std::ranges::none_of(cases, runs_there)) continue;
+    if (kept.empty()) {
+      kept = open.name;
+      continue;
+    }
+    std::erase_if(cases, is_its);
+    notes.push_back(fmt::format("{0} is left out: it has {1}'s CPUs; --backend={0} explains it",
+                                open.name, kept));
+  }
+  std::erase_if(devices.open, [&](const OpenDevice& open) {
+    return std::ranges::count(cases, open.name, &Case::backend) == 0;
+  });
+  return notes;
+}
+
+Accesses::Accesses(const Case& c, Pattern its_pattern)
+    : pattern(std::move(its_pattern)), rows(rows_in_file(c, pattern.length)) {
+  const Index bag = pattern.shape.bag;
+  is_mesh = !rows.is_flat() && (bag == 1 || bag == rows.length());
+  if (bag > 1) rows = Rows(pattern.length, bag);
+}
+
+Reordered Accesses::renumbered() const {
+  return is_mesh ? renumbered_as_mesh(pattern, rows) : renumbered_by_first_use(pattern);
+}
+
+}  // namespace spatter::explain
