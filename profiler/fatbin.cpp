@@ -5,6 +5,8 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 namespace spatter::profiler {
 namespace {
@@ -26,9 +28,9 @@ std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint
 
 template <class Value>
 Value read_at(std::string_view bytes, std::uint64_t offset) {
-  Value value{};
-  part_of(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-  return value;
+  std::array<char, sizeof(Value)> value{};
+  part_of(bytes, offset, value.size()).copy(value.data(), value.size());
+  return std::bit_cast<Value>(value);
 }
 
 std::string_view text_at(std::string_view bytes, std::uint64_t offset) {

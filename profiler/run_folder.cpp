@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 // The program may have set a locale that groups digits.
 template <class Stream>
-Stream open(const fs::path& path, std::ios::openmode mode = {}) {
+Stream open(const fs::path& path, std::ios::openmode mode = std::ios::binary) {
   Stream stream(path, mode);
   stream.imbue(std::locale::classic());
   return stream;
