@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 option(SPATTER_TESTS "Build the tests" ON)
+option(SPATTER_UNITY "Compile the sources of each folder as one unit" ON)
 option(SPATTER_WERROR "Treat compiler warnings as errors" OFF)
 option(SPATTER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SPATTER_FUZZ "Build the libFuzzer targets (needs clang and SPATTER_SANITIZE)" OFF)

@@ -30,6 +30,8 @@ target_link_libraries(spatter_harness PUBLIC spatter_kernels
 list(TRANSFORM SPATTER_FAMILIES APPEND .cpp OUTPUT_VARIABLE families)
 spatter_whole_library(spatter_benchmarks ${families})
 target_link_libraries(spatter_benchmarks_objects PUBLIC spatter_harness PRIVATE benchmark::benchmark)
+# Each family names its sweeps alike.
+set_target_properties(spatter_benchmarks_objects PROPERTIES UNITY_BUILD OFF)
 
 # Nothing here is timed, and it compiles in half the time.
 foreach(library spatter_harness spatter_benchmarks_objects)
@@ -40,8 +42,7 @@ endforeach()
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
   set(suffix s)
 endif()
-set_source_files_properties(report/library_run.cpp PROPERTIES
-  COMPILE_DEFINITIONS "SPATTER_SECONDS_SUFFIX=\"${suffix}\"")
+target_compile_definitions(spatter_harness PRIVATE "SPATTER_SECONDS_SUFFIX=\"${suffix}\"")
 
 spatter_program(spatter_bench programs/bench_main.cpp)
 spatter_program(spatter programs/spatter_main.cpp)

@@ -12,7 +12,7 @@
 namespace spatter {
 namespace {
 
-std::optional<Ranks> ranks;
+std::optional<Ranks> the_world;
 
 // The first character of an outcome; the gravest is the greatest.
 constexpr char kNoRoom = '1';
@@ -42,9 +42,9 @@ std::string outcome_of(const std::function<void()>& step) {
 
 }  // namespace
 
-const Ranks& world() { return ranks ? *ranks : ranks.emplace(); }
+const Ranks& world() { return the_world ? *the_world : the_world.emplace(); }
 
-void end_world() { ranks.reset(); }
+void end_world() { the_world.reset(); }
 
 bool interrupt_is_pending() { return pending_signal() != 0; }
 

@@ -59,7 +59,7 @@ void set_context(LibraryFlags& flags, Text text) {
   }
 }
 
-struct Reading {
+struct ParsedFlags {
   LibraryFlags flags;
   bool is_dry_run = false;
 };
@@ -68,48 +68,48 @@ struct Flag {
   std::string_view name;
   std::string_view value;  // empty for a switch
   std::string_view help;
-  void (*set)(Reading&, Text);
+  void (*set)(ParsedFlags&, Text);
 };
 
 constexpr auto kFlags = std::to_array<Flag>({
     {"filter", "REGEX", "Run the cases whose names match; a leading - negates",
-     [](Reading& r, Text t) { r.flags.filter = t; }},
+     [](ParsedFlags& r, Text t) { r.flags.filter = t; }},
     {"list_tests", "", "Print the names, and run nothing",
-     [](Reading& r, Text t) { r.flags.lists = truth(t); }},
+     [](ParsedFlags& r, Text t) { r.flags.lists = truth(t); }},
     {"min_time", "SECONDS|Nx", "Least time for a case (0.05), or exactly N passes",
-     [](Reading& r, Text t) { set_min_time(r.flags, t); }},
+     [](ParsedFlags& r, Text t) { set_min_time(r.flags, t); }},
     {"min_warmup_time", "SECONDS", "Run each case this long first",
-     [](Reading& r, Text t) { r.flags.warmup_seconds = seconds(t); }},
+     [](ParsedFlags& r, Text t) { r.flags.warmup_seconds = seconds(t); }},
     {"repetitions", "N", "Measure each case N times, and add aggregates",
-     [](Reading& r, Text t) { r.flags.repetitions = parse_integer(t, 1, 100'000); }},
+     [](ParsedFlags& r, Text t) { r.flags.repetitions = parse_integer(t, 1, 100'000); }},
     {"dry_run", "", "One checked pass of each case",
-     [](Reading& r, Text t) { r.is_dry_run = truth(t); }},
+     [](ParsedFlags& r, Text t) { r.is_dry_run = truth(t); }},
     {"enable_random_interleaving", "", "Shuffle the repetitions of all cases",
-     [](Reading& r, Text t) { r.flags.interleaves = truth(t); }},
+     [](ParsedFlags& r, Text t) { r.flags.interleaves = truth(t); }},
     {"report_aggregates_only", "", "Keep only the aggregates",
-     [](Reading& r, Text t) { r.flags.reports_aggregates_only = truth(t); }},
+     [](ParsedFlags& r, Text t) { r.flags.reports_aggregates_only = truth(t); }},
     {"display_aggregates_only", "", "Show only the aggregates",
-     [](Reading& r, Text t) { r.flags.displays_aggregates_only = truth(t); }},
+     [](ParsedFlags& r, Text t) { r.flags.displays_aggregates_only = truth(t); }},
     {"format", "console|json|csv", "Of standard output",
-     [](Reading& r, Text t) { r.flags.format = format_named(t); }},
-    {"out", "FILE", "The result file", [](Reading& r, Text t) { r.flags.out = t; }},
+     [](ParsedFlags& r, Text t) { r.flags.format = format_named(t); }},
+    {"out", "FILE", "The result file", [](ParsedFlags& r, Text t) { r.flags.out = t; }},
     {"out_format", "json|console|csv", "Of the result file",
-     [](Reading& r, Text t) { r.flags.out_format = format_named(t); }},
+     [](ParsedFlags& r, Text t) { r.flags.out_format = format_named(t); }},
     {"color", "", "auto, true or false",
-     [](Reading& r, Text t) {
+     [](ParsedFlags& r, Text t) {
        r.flags.colour = lower_case(t) == "auto" ? std::nullopt : std::optional(truth(t));
      }},
     {"counters_tabular", "", "Add the byte counts to the table",
-     [](Reading& r, Text t) { r.flags.shows_all_counters = truth(t); }},
+     [](ParsedFlags& r, Text t) { r.flags.shows_all_counters = truth(t); }},
     {"time_unit", "ns|us|ms|s", "Of real_time (ns); adds it to the table",
-     [](Reading& r, Text t) {
+     [](ParsedFlags& r, Text t) {
        position_among(t, {"ns", "us", "ms", "s"});
        r.flags.time_unit = lower_case(t);
      }},
     {"context", "KEY=VALUE,...", "Add to the result's context",
-     [](Reading& r, Text t) { set_context(r.flags, t); }},
+     [](ParsedFlags& r, Text t) { set_context(r.flags, t); }},
     {"perf_counters", "NAMES", "Refused: run under perf stat or likwid-perfctr",
-     [](Reading&, Text t) {
+     [](ParsedFlags&, Text t) {
        if (!t.empty())
          throw InputError(
              "it would count one thread of many; run under perf stat or likwid-perfctr");
@@ -136,7 +136,7 @@ bool LibraryFlags::has_resumable_file() const {
 }
 
 LibraryFlags LibraryFlags::take_from(std::vector<std::string>& arguments) {
-  Reading reading;
+  ParsedFlags reading;
   for (const Flag& flag : kFlags) {
     std::string variable = fmt::format("benchmark_{}", flag.name);
     for (char& c : variable) c = static_cast<char>(std::toupper(c));

@@ -14,13 +14,13 @@
 namespace spatter {
 namespace {
 
-using Json = nlohmann::json;
+using nlohmann::json;
 
 constexpr std::uintmax_t kLargestFile = std::uintmax_t{1} << 30;
 constexpr int kDeepest = 16;
 
 // Empty if there is no file, or nothing in it.
-std::string text_of(const std::filesystem::path& path) {
+std::string contents_of(const std::filesystem::path& path) {
   std::error_code is_absent;
   const std::uintmax_t size = std::filesystem::file_size(path, is_absent);
   if (is_absent) return {};
@@ -31,7 +31,7 @@ std::string text_of(const std::filesystem::path& path) {
   return text;
 }
 
-Json parsed(const std::string& text) {
+json parsed(const std::string& text) {
   int depth = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -44,50 +44,50 @@ Json parsed(const std::string& text) {
       --depth;
     }
   }
-  return Json::parse(text);
+  return json::parse(text);
 }
 
-void require_same(std::string_view what, const Json& then, const Json& now) {
+void require_same(std::string_view what, const json& then, const json& now) {
   if (then == now) return;
-  const auto shown = [](const Json& value) {
+  const auto shown = [](const json& value) {
     return value.is_null() ? "none"
                            : in_quotes(value.is_string() ? value.get<std::string>() : value.dump());
   };
   throw InputError(fmt::format("its {} was {}, and is now {}", what, shown(then), shown(now)));
 }
 
-void require_same_run(const Json& then, const Json& now) {
+void require_same_run(const json& then, const json& now) {
   if (!then.contains("settings")) throw InputError("it does not record the flags of its run");
   for (const char* key : {"spatter_version", "compiler", "compiler_flags", "host_name", "ranks",
                           "hosts", "numa_binding"})
-    require_same(key, then.value(key, Json()), now.value(key, Json()));
+    require_same(key, then.value(key, json()), now.value(key, json()));
   if (then.at("settings").at("cases") != now.at("settings").at("cases"))
     throw InputError("its run had other cases: a flag, an input file or the backends differ");
   for (const auto& [key, value] : now.at("settings").items())
-    require_same(key, then.at("settings").value(key, Json()), value);
+    require_same(key, then.at("settings").value(key, json()), value);
   for (std::size_t i = 0; i < now.at("devices").size(); ++i) {
-    const Json& device = now.at("devices").at(i);
+    const json& device = now.at("devices").at(i);
     for (const auto& [key, value] : device.items()) {
       if (key == "pages_granted" || key == "energy_source") continue;  // they change in a run
       require_same(fmt::format("{} {}", device.at("backend").get<std::string>(), key),
-                   then.at("devices").at(i).value(key, Json()), value);
+                   then.at("devices").at(i).value(key, json()), value);
     }
   }
 }
 
-Row row_of(const Json& json) {
+Row row_of(const json& saved) {
   static const std::set<std::string> kOwnKeys = {"family_index", "per_family_instance_index",
                                                  "repetitions",  "repetition_index",
                                                  "threads",      "iterations",
                                                  "real_time",    "cpu_time"};
-  Row row{json.at("run_name"),
-          json.value("aggregate_name", ""),
-          json.value("repetition_index", Index{0}),
-          json.at("iterations"),
-          json.at("real_time"),
+  Row row{saved.at("run_name"),
+          saved.value("aggregate_name", ""),
+          saved.value("repetition_index", Index{0}),
+          saved.at("iterations"),
+          saved.at("real_time"),
           {},
-          printable(json.value("label", ""))};
-  for (const auto& [key, value] : json.items()) {
+          printable(saved.value("label", ""))};
+  for (const auto& [key, value] : saved.items()) {
     if (value.is_number() && !kOwnKeys.contains(key)) row.counters[key] = value;
   }
   return row;
@@ -95,11 +95,11 @@ Row row_of(const Json& json) {
 
 // Rows that are compared must come from the same rounds, so a group is taken whole or run again.
 // One with no row at all is tried again too.
-void take_groups(const Json& file, const std::vector<Case>& cases, RunOutcome& outcome) {
+void take_groups(const json& file, const std::vector<Case>& cases, RunOutcome& outcome) {
   std::map<std::string, std::vector<Row>> rows;
-  for (const Json& row : file.at("benchmarks")) rows[row.at("run_name")].push_back(row_of(row));
+  for (const json& row : file.at("benchmarks")) rows[row.at("run_name")].push_back(row_of(row));
   std::map<std::string, NotMeasured> missing;
-  for (const Json& entry : file.at("not_measured"))
+  for (const json& entry : file.at("not_measured"))
     missing[entry.at("name")] = {entry.at("status") == "failed", entry.at("reason")};
   for (const Group& group : groups_of(cases, outcome)) {
     const auto has_rows = [&](const CaseReport* r) { return rows.contains(r->c->name()); };
@@ -117,7 +117,7 @@ void take_groups(const Json& file, const std::vector<Case>& cases, RunOutcome& o
   }
 }
 
-void take_context(const Json& context, const RunFacts& facts, RunOutcome& outcome) {
+void take_context(const json& context, const RunFacts& facts, RunOutcome& outcome) {
   outcome.resumed = context.value("resumed", 0) + 1;
   outcome.warnings = context.at("warnings");
   for (std::size_t i = 0; i < facts.devices.open.size(); ++i) {
@@ -172,7 +172,7 @@ void resume(RunOutcome& outcome, const RunFacts& facts) {
         step();
       } catch (const InputError& error) {
         refuse(error.what());
-      } catch (const Json::exception&) {
+      } catch (const json::exception&) {
         refuse("it is not a JSON result of spatter_bench");
       }
     });
@@ -180,14 +180,14 @@ void resume(RunOutcome& outcome, const RunFacts& facts) {
   // The file may be on the first rank's own disk, and describes that rank's devices.
   std::string text;
   on_all([&] {
-    if (!world().is_root() || (text = text_of(facts.flags.out)).empty()) return;
+    if (!world().is_root() || (text = contents_of(facts.flags.out)).empty()) return;
     require_same_run(parsed(text).at("context"),
-                     Json::parse(result_json(outcome, facts, false)).at("context"));
+                     json::parse(result_json(outcome, facts, false)).at("context"));
   });
   text = world().gather(text).front();
   on_all([&] {
     if (text.empty()) return;
-    const Json file = Json::parse(text);
+    const json file = json::parse(text);
     take_groups(file, facts.cases, outcome);
     take_context(file.at("context"), facts, outcome);
   });

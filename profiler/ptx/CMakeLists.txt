@@ -13,3 +13,5 @@ set_source_files_properties(
   syntax.cpp variable_parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(lexer.cpp memory.cpp operand_parser.cpp ops_async.cpp parser.cpp
   symbols.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+# Its time goes to its own templates, not to headers.
+set_target_properties(spatter_ptx PROPERTIES UNITY_BUILD OFF)

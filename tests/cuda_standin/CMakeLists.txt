@@ -34,7 +34,6 @@ set_tests_properties(CudaBackend.Program PROPERTIES LABELS python TIMEOUT 600
 
 # The same again, linked as a user's program is, for the gate on the kernels' sectors.
 if(TARGET spatter_cudart)
-  target_compile_options(spatter_cuda_kernels PRIVATE -lineinfo)
   add_executable(spatter_bench_shared ${PROJECT_SOURCE_DIR}/benchmarks/programs/bench_main.cpp)
   target_link_libraries(spatter_bench_shared PRIVATE spatter_benchmarks CUDA::cudart)
   add_test(NAME CudaBackend.Gate COMMAND ${SPATTER_PYTHON} -B

@@ -5,6 +5,7 @@
 
 #include "patterns/input_error.hpp"
 #include "profiler/application.hpp"
+#include "profiler/listing.hpp"
 #include "profiler/ptx/parser.hpp"
 #include "profiler/report.hpp"
 

@@ -1,4 +1,4 @@
-"""--explain, as users run it. What it finds depends on time, so scripts/explain-trials tries that."""
+"""--explain, as users run it. scripts/explain-trials tries what depends on time."""
 
 import json
 import random
@@ -35,7 +35,16 @@ def test_each_change_is_a_checked_row_against_the_plain_loop_on_base_pages(edges
     assert given["name"] == explanation["name"]
     assert "/edges.0/fields:3/impl:plain/index:i32/omp_threads:2/pages:base/" in given["name"]
     assert explanation["limit"] in LIMITS
-    assert tried(document) == set("sort renumber aos f32 huge-pages prefetch padded private".split())
+    assert tried(document) == {
+        "sort",
+        "renumber",
+        "aos",
+        "f32",
+        "huge-pages",
+        "prefetch",
+        "padded",
+        "private",
+    }
     speedups = [change["speedup"] for change in explanation["changes"]]
     assert speedups == sorted(speedups, reverse=True)
 
@@ -67,8 +76,14 @@ def test_each_change_is_a_checked_row_against_the_plain_loop_on_base_pages(edges
     ],
 )
 def test_only_the_changes_that_apply_are_tried(flags, changes):
-    document = result(*flags.split(), *CPU, "--pages=huge", "--impl=scalar,simd", "--allocator=padded",
-                      "--benchmark_filter=impl:" + ("simd" if "width" in flags or "bag" in flags else "scalar"))
+    document = result(
+        *flags.split(),
+        *CPU,
+        "--pages=huge",
+        "--impl=scalar,simd",
+        "--allocator=padded",
+        "--benchmark_filter=impl:" + ("simd" if "width" in flags or "bag" in flags else "scalar"),
+    )
     assert tried(document) == {"sort", *changes.split()}
     assert not [entry for entry in document["not_measured"] if entry["status"] == "failed"]
 
@@ -112,7 +127,13 @@ def test_a_gpu_gets_the_changes_that_apply_there():
 
 def exported(folder, *flags):
     """The deck's lists by their change, and a reader of the permutations."""
-    run(BENCH, *flags, "--explain", f"--export-deck={folder}/d.json", f"--export-permutations={folder}/p")
+    run(
+        BENCH,
+        *flags,
+        "--explain",
+        f"--export-deck={folder}/d.json",
+        f"--export-permutations={folder}/p",
+    )
     deck = json.loads((folder / "d.json").read_text())
     lists = {entry["name"].partition("change:")[2]: np.array(entry["pattern"]) for entry in deck}
     return lists, lambda ending: np.load(next((folder / "p").glob(f"*.{ending}.npy")))

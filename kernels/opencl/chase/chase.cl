@@ -10,11 +10,11 @@ kernel void chase(global const long* next, long next_at, global const long* star
   ends += ends_at + first;
   long p[CHAINS];
   for (int k = 0; k < CHAINS; ++k) p[k] = ends[k] < 0 ? starts[k] : ends[k];
-  // Volatile, or a compiler may join the loads in a gather, which waits for all.
+    // Volatile, or a compiler may join the loads in a gather, which waits for all.
 #if CHAINS > 1
   volatile
 #endif
-  global const long* const cells = next;
+      global const long* const cells = next;
   for (long step = 0; step < steps; ++step) {
     for (int k = 0; k < CHAINS; ++k) p[k] = cells[p[k]];
   }
