@@ -6,6 +6,7 @@ spatter_library(spatter_platform
   affinity.cpp atomic_file.cpp conditions.cpp energy.cpp growing_file.cpp host.cpp memory_limit.cpp
   nvml.cpp ranks.cpp signals.cpp system_files.cpp topology.cpp)
 target_link_libraries(spatter_platform PRIVATE PkgConfig::hwloc Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(spatter_platform PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(SPATTER_HAS_MPI)
   target_link_libraries(spatter_platform PRIVATE MPI::MPI_CXX)

@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kGrace = 1500ms;
+constexpr unsigned kSecondsToSave = 5;  // a full pipe may never take the results
 // timeout(1) and launchers signal both a process and its group, which is one request. So is
 // SIGXCPU, which the kernel repeats for every second of CPU time.
 constexpr auto kEcho = 50ms;
@@ -51,6 +52,8 @@ void watch() {
   while (sem_wait(&arrived) != 0) {
   }
   std::this_thread::sleep_for(kGrace);
+  std::signal(SIGALRM, [](int) { end_by(first_signal); });
+  alarm(kSecondsToSave);
   const std::scoped_lock lock(saving);
   if (save_first) save_first();
   end_by(first_signal);

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <sstream>
@@ -30,13 +32,20 @@ constexpr std::pair<std::string_view, const char*> kLibraries[] = {
     {"libnvrtc", "NVRTC"},       {"libcuda.so", "the driver API"}};
 
 volatile std::sig_atomic_t child = 0;
-volatile std::sig_atomic_t interrupts = 0;
+volatile std::sig_atomic_t first_signal = 0;
+using Clock = std::chrono::steady_clock;
+constexpr auto kNever = Clock::time_point::max();
+std::atomic<Clock::time_point> interrupted_at = kNever;
 
-// The program gets time to save its profile; the third signal kills one that does not stop.
+// The program gets time to save its profile, until a second signal. timeout(1) signals both a
+// process and its group, and the kernel repeats SIGXCPU, so those count once.
 void pass_on(int signal, siginfo_t* info, void* /*context*/) {
-  interrupts = interrupts + 1;
+  const auto now = Clock::now();
+  auto first = kNever;
+  if (interrupted_at.compare_exchange_strong(first, now)) first_signal = signal;
+  const bool is_second = signal != SIGXCPU && now - std::chrono::milliseconds(50) > first;
   const bool has_it_too = signal == SIGINT && info->si_code == SI_KERNEL;  // From the terminal.
-  if (child != 0 && (interrupts > 2 || !has_it_too)) kill(child, interrupts > 2 ? SIGKILL : signal);
+  if (child != 0 && (is_second || !has_it_too)) kill(child, is_second ? SIGKILL : signal);
 }
 
 fs::path runtime_folder() {
@@ -118,7 +127,7 @@ Ending run_child(std::vector<std::string> command, const fs::path& folder, bool 
   prepend("LD_LIBRARY_PATH", runtime_folder().string());
   prepend("LD_PRELOAD", kRuntime);
   setenv(RunFolder::kVariable, folder.c_str(), 1);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU}) {
     struct sigaction action {};
     sigaction(signal, nullptr, &action);
     if (action.sa_handler == SIG_IGN) continue;  // As under nohup.
@@ -134,7 +143,7 @@ Ending run_child(std::vector<std::string> command, const fs::path& folder, bool 
   while (waitpid(started, &ending.status, 0) < 0 && errno == EINTR) {
   }
   child = 0;
-  ending.was_interrupted = interrupts > 0;
+  ending.interrupt = first_signal;
   return ending;
 }
 

@@ -15,8 +15,8 @@ std::filesystem::path find_program(const std::string& name);
 void require_servable(const std::filesystem::path& program);
 
 struct Ending {
-  int status = 0;  ///< As from waitpid().
-  bool was_interrupted = false;
+  int status = 0;     ///< As from waitpid().
+  int interrupt = 0;  ///< The signal that we were first sent, if any.
 };
 
 /// Runs `command` to its end, and passes interrupts on to it. With `keeps_stdout`, what it prints

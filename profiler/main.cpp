@@ -33,9 +33,15 @@ Application::Progress progress_printer(std::size_t launches) {
   };
 }
 
-void check_outputs(const Command& command) {
+void check_outputs(const Command& command, const std::vector<LaunchRequest>& launches = {}) {
   std::vector<std::string> taken = {command.input, command.launch_file};
   taken.insert(taken.end(), command.program.begin(), command.program.end());
+  for (const LaunchRequest& launch : launches) {
+    for (const auto& [key, value] : launch.arguments) {
+      if (const std::size_t at = value.find('@'); at != std::string::npos)
+        taken.push_back(launch.folder / value.substr(at + 1));
+    }
+  }
   for (const std::string& output :
        {command.json_file == "-" ? "" : command.json_file, command.deck_file}) {
     if (output.empty()) continue;
@@ -62,6 +68,7 @@ void profile_launches(const Command& command) {
   const std::vector<LaunchRequest> launches = command.launch_file.empty()
                                                   ? std::vector{command.launch}
                                                   : read_launch_file(command.launch_file);
+  check_outputs(command, launches);
   Source source = read_source(command.input, command.nvcc_options);
   if (command.prints_ptx && source.ptx.size() <= ptx::kLargestText) {
     std::cout << source.ptx;

@@ -95,7 +95,7 @@ int profile_program(const Command& command) {
   const Ending ending = run_child(command.program, temporary.path, command.json_file == "-");
   std::signal(SIGPIPE, SIG_IGN);  // A reader that has gone must not cost the files.
   std::vector<RunFailure> failures = folder.failures();
-  if (const auto failure = failure_of(ending.status); failure && !ending.was_interrupted)
+  if (const auto failure = failure_of(ending.status); failure && ending.interrupt == 0)
     failures.push_back(*failure);
 
   const std::optional<RunSummary> summary = folder.summary();
@@ -110,13 +110,13 @@ int profile_program(const Command& command) {
     for (const std::string& caution : summary->cautions) say("warning: " + caution);
     if (folder.was_claimed_twice())
       say("warning: several processes launched kernels, and only the first was profiled");
-    if (ending.was_interrupted) say("interrupted: the profile is of the run so far");
-  } else if (folder.is_claimed() || (failures.empty() && !ending.was_interrupted)) {
+    if (ending.interrupt != 0) say("interrupted: the profile is of the run so far");
+  } else if (folder.is_claimed() || (failures.empty() && ending.interrupt == 0)) {
     failures.push_back(lack_of_profile(folder, summary));
   }
   for (const RunFailure& failure : failures)
     say(printable(request.program) + ": " + printable(failure.cause));
-  if (ending.was_interrupted) return kInterrupted;
+  if (ending.interrupt != 0) return 128 + ending.interrupt;
   return failures.empty() ? 0 : failures[0].code;
 }
 

@@ -65,17 +65,24 @@ int explain_and_report(const std::string& program, const RunFacts& facts, OpenDe
       }};
   tools.print(header_of(facts, runner));
   Results results;
+  const RunFacts all{devices, runner, facts.host, results.cases(), flags, facts.seed};
+  std::optional<SavedResults> saved;  // it points into the results, so it goes before they change
+  const auto add = [&](Explained explained) {
+    saved.reset();
+    results.add(std::move(explained));
+  };
   std::optional<int> signal;
   for (const Case& given : facts.cases) {
     try {
       if (signal) throw Interrupted{*signal};
       const auto place = fmt::format("{}/{}", &given - facts.cases.data() + 1, facts.cases.size());
-      results.add(explain_case(given, tools, place));
+      add(explain_case(given, tools, place));
+      saved.emplace(all, results.outcome(), text, console).add({}, "");
       tools.print("\n");
     } catch (const Interrupted& stop) {
       signal = stop.signal;
       runner.release();
-      results.add({{{given, {}, {{false, "interrupted"}}}}});
+      add({{{given, {}, {{false, "interrupted"}}}}});
     }
   }
   console.clear_status();
@@ -96,8 +103,7 @@ int explain_and_report(const std::string& program, const RunFacts& facts, OpenDe
     console.note(fmt::format("interrupted: {} of {} explained", outcome.explanations.size(),
                              facts.cases.size()));
   }
-  const RunFacts all{devices, runner, facts.host, results.cases(), flags, facts.seed};
-  SavedResults(all, outcome, text, console).finish(signal, {});
+  saved.emplace(all, outcome, text, console).finish(signal, {});
   if (signal) return kExitSignalBase + *signal;
   return outcome.failed() > 0 ? kExitFailure : 0;
 }

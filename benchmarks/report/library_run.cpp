@@ -65,15 +65,19 @@ void initialise_library(const LibraryFlags& flags, const std::string& program) {
   int count = static_cast<int>(pointers.size());
   pointers.push_back(nullptr);
   benchmark::Initialize(&count, pointers.data());
+  library_context();  // fixes the date and the load
 }
 
 std::string library_context() {
-  std::ostringstream text;
-  benchmark::JSONReporter json;
-  json.SetOutputStream(&text);
-  json.ReportContext({});
-  json.Finalize();
-  return text.str();
+  static const std::string at_the_start = [] {
+    std::ostringstream text;
+    benchmark::JSONReporter json;
+    json.SetOutputStream(&text);
+    json.ReportContext({});
+    json.Finalize();
+    return text.str();
+  }();
+  return at_the_start;
 }
 
 std::vector<Row> rows_of(const Case& c, const std::vector<Measurement>& repetitions) {

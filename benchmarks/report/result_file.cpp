@@ -62,8 +62,11 @@ void add_context(Json& context, const RunOutcome& outcome, const RunFacts& facts
   context["missing_backends"] = Json::object();
   for (const auto& [backend, cause] : facts.devices.missing)
     context["missing_backends"][std::string(backend)] = cause;
-  context["settings"] = outcome.settings;
-  if (outcome.resumed > 0) context["resumed"] = outcome.resumed;
+  context["spatter_settings"] = outcome.settings;
+  if (outcome.resumed > 0) {
+    context["spatter_resumed"] = outcome.resumed;
+    context["date"] = outcome.first_date;
+  }
   context["warnings"] = Json::array();
   std::set<std::string_view> said;  // a resumed run may warn of the same again
   for (const std::string& warning : outcome.warnings) {
@@ -109,6 +112,11 @@ Json json_of(const explain::Explanation& explanation) {
           {"limit", explanation.limit.name},
           {"evidence", explanation.limit.evidence},
           {"changes", changes}};
+}
+
+void add_explanations(Json& result, const RunOutcome& outcome) {
+  for (const auto& explanation : outcome.explanations)
+    result["explanations"].push_back(json_of(explanation));
 }
 
 Json json_of_rows(const Group& reports, const LibraryFlags& flags, bool aggregates_only) {
@@ -220,8 +228,7 @@ std::string result_json(const RunOutcome& outcome, const RunFacts& facts, bool a
   add_context(result["context"], outcome, facts);
   result["benchmarks"] = json_of_rows(all_of(outcome), facts.flags, aggregates_only);
   result["not_measured"] = json_of_missing(outcome, true);
-  for (const auto& explanation : outcome.explanations)
-    result["explanations"].push_back(json_of(explanation));
+  add_explanations(result, outcome);
   return text_of(result);
 }
 
@@ -230,6 +237,7 @@ std::string open_json(const RunOutcome& outcome, const RunFacts& facts, bool agg
   add_context(result["context"], outcome, facts);
   result["context"]["interrupted"] = true;
   result["not_measured"] = json_of_missing(outcome, false);
+  add_explanations(result, outcome);
   result["benchmarks"] = json_of_rows(all_of(outcome), facts.flags, aggregates_only);
   const std::string text = text_of(result);
   return text.substr(0, text.size() - kJsonEnding.size());

@@ -57,14 +57,15 @@ void require_same(std::string_view what, const json& then, const json& now) {
 }
 
 void require_same_run(const json& then, const json& now) {
-  if (!then.contains("settings")) throw InputError("it does not record the flags of its run");
+  if (!then.contains("spatter_settings"))
+    throw InputError("it does not record the flags of its run");
   for (const char* key : {"spatter_version", "compiler", "compiler_flags", "host_name", "ranks",
                           "hosts", "numa_binding"})
     require_same(key, then.value(key, json()), now.value(key, json()));
-  if (then.at("settings").at("cases") != now.at("settings").at("cases"))
+  if (then.at("spatter_settings").at("cases") != now.at("spatter_settings").at("cases"))
     throw InputError("its run had other cases: a flag, an input file or the backends differ");
-  for (const auto& [key, value] : now.at("settings").items())
-    require_same(key, then.at("settings").value(key, json()), value);
+  for (const auto& [key, value] : now.at("spatter_settings").items())
+    require_same(key, then.at("spatter_settings").value(key, json()), value);
   for (std::size_t i = 0; i < now.at("devices").size(); ++i) {
     const json& device = now.at("devices").at(i);
     for (const auto& [key, value] : device.items()) {
@@ -118,7 +119,8 @@ void take_groups(const json& file, const std::vector<Case>& cases, RunOutcome& o
 }
 
 void take_context(const json& context, const RunFacts& facts, RunOutcome& outcome) {
-  outcome.resumed = context.value("resumed", 0) + 1;
+  outcome.resumed = context.value("spatter_resumed", 0) + 1;
+  outcome.first_date = context.at("date");
   outcome.warnings = context.at("warnings");
   for (std::size_t i = 0; i < facts.devices.open.size(); ++i) {
     const std::string_view backend = facts.devices.open[i].name;
@@ -153,6 +155,9 @@ std::map<std::string, std::string> settings_of(const RunFacts& facts) {
       {"--benchmark_enable_random_interleaving", fmt::format("{}", flags.interleaves)},
       {"--benchmark_report_aggregates_only", fmt::format("{}", flags.files_aggregates_only())},
       {"--benchmark_time_unit", flags.time_unit.value_or("ns")}};
+  std::string& context = settings["--benchmark_context"];
+  for (const auto& [key, value] : flags.context)
+    context += fmt::format("{}{}={}", context.empty() ? "" : ",", key, value);
   for (const OpenDevice& open : facts.devices.open) {
     settings[fmt::format("--stream for {}", open.name)] =
         open.given_stream ? fmt::format("{}", *open.given_stream / 1e6) : "measured";

@@ -18,6 +18,7 @@ struct RunOutcome {
   std::map<std::string_view, std::string> energy_sources;  ///< by backend
   std::map<std::string, std::string> settings;             ///< what --resume must find unchanged
   int resumed = 0;                                         ///< times
+  std::string first_date;                                  ///< of a resumed run
   std::vector<explain::Explanation> explanations;
 
   std::size_t measured() const;

@@ -115,11 +115,19 @@ void SavedResults::write_last() {
     return format == Format::kJson ? result_json(outcome_, facts_, aggregates_only)
                                    : result_csv(outcome_, flags, aggregates_only);
   };
-  if (flags.format != Format::kConsole)
-    Console(true).print(text_in(flags.format, flags.shows_aggregates_only()));
+  const auto print = [&] {
+    if (flags.format != Format::kConsole)
+      Console(true).print(text_in(flags.format, flags.shows_aggregates_only()));
+  };
   file_.reset();
-  if (!flags.out.empty() && (has_rows_ || !outcome_.signal))
-    save(flags.out, text_in(flags.out_format, flags.files_aggregates_only()));
+  try {  // the file first, since standard output may stall
+    if (!flags.out.empty() && (has_rows_ || !outcome_.signal))
+      save(flags.out, text_in(flags.out_format, flags.files_aggregates_only()));
+  } catch (const std::runtime_error&) {
+    print();
+    throw;
+  }
+  print();
 }
 
 void SavedResults::finish(std::optional<int> signal, const std::string& last_lines) {

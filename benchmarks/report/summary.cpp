@@ -189,6 +189,29 @@ std::string moves_sentence(const Findings& series) {
                      aside({spaced(lead.options())}), fmt::join(parts, ", and at "));
 }
 
+// Of the largest footprint, on huge pages where they were asked for.
+std::string latency_sentence(const Findings& findings) {
+  const auto time = [](const Finding& f) { return f.typical("ns_per_access"); };
+  const auto has_one_chain = [](const Finding& f) { return f.c->number("chains") == 1; };
+  const Findings chases =
+      those(findings, [](const Finding& f) { return f.c->benchmark->has("chains"); });
+  const Findings single = those(chases, has_one_chain);
+  if (single.empty()) return {};
+  const Finding one = std::ranges::max(single, {}, [](const Finding& f) {
+    return std::pair(f.c->number("elements"), f.c->pages() != Pages::kBase);
+  });
+  const Findings several = those(chases, [&](const Finding& f) {
+    return !has_one_chain(f) && f.c->options() == one.c->options() &&
+           f.c->number("elements") == one.c->number("elements");
+  });
+  const std::string latency = fmt::format("A dependent load takes {} ns{}", figure(time(one)),
+                                          details(one, described(*one.c)));
+  if (several.empty()) return latency + '.';
+  const Finding best = std::ranges::min(several, {}, time);
+  return fmt::format("{}, and {} chains keep {:.0f} in flight.", latency, best.c->number("chains"),
+                     time(one) / time(best));
+}
+
 std::string patterns_sentence(const Findings& findings) {
   const auto name = [](const Case& c) {
     return spaced(fmt::format("{}/{}{}", c.kernel->name, c.user->name, c.options()));
@@ -273,7 +296,8 @@ std::string summary_of(const std::vector<CaseReport>& reports,
     text += '\n';
     for (const std::string& sentence :
          {stream_sentence(series.empty() ? findings : series, device), moves_sentence(series),
-          patterns_sentence(findings), padding_sentence(findings), caution_sentence(findings)}) {
+          latency_sentence(findings), patterns_sentence(findings), padding_sentence(findings),
+          caution_sentence(findings)}) {
       if (!sentence.empty()) text += wrapped("", sentence, 2);
     }
   }

@@ -52,8 +52,8 @@ void save_on_signals(std::function<void()> save) {
   static char spare_stack[1 << 16];  // For a crash from deep recursion.
   const stack_t stack = {spare_stack, 0, sizeof spare_stack};
   sigaltstack(&stack, nullptr);
-  for (const int signal :
-       {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU, SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXCPU, SIGSEGV,
+                           SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
     struct sigaction action {};
     if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
     action.sa_handler = handle;

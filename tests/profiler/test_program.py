@@ -208,6 +208,7 @@ class Failures(LookupTest):
             f"{LOOKUP} --arg 1=@/dev/zero --max-memory 1Mi": "it is larger than",
             f"{LOOKUP} --arg 0=0 --export-deck deck.json": "no deck to export",
             f"{GIVEN} --export-deck ./out.json": "would overwrite",
+            f"{LOOKUP} --arg 1=@list --export-deck list": "would overwrite",
             f"{GIVEN} --export-deck absent/deck.json": "absent",
         }.items():
             with self.subTest(options):

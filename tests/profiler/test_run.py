@@ -204,15 +204,19 @@ class Failures(RunTest):
                 (self.folder / "p.json").unlink()
 
     def test_an_interrupt_in_a_kernel_or_on_the_host_leaves_the_profile_so_far(self):
-        for mode, sign in (("spin", "launch 2, greet: 0.0% of its blocks"), ("idle", "idle")):
+        for mode, sign, number in (
+            ("spin", "launch 2, greet: 0.0% of its blocks", signal.SIGINT),
+            ("idle", "idle", signal.SIGINT),
+            ("idle", "idle", signal.SIGUSR1),
+        ):
             command = [PROGRAM, "run", "--json=p.json", "--max-steps=1e15", application(), mode]
             with subprocess.Popen(
                 command, cwd=self.folder, stderr=subprocess.PIPE, text=True
             ) as run:
                 next(line for line in run.stderr if sign in line)
-                run.send_signal(signal.SIGINT)
+                run.send_signal(number)
                 self.assertIn("the run so far", run.stderr.read())
-            self.assertEqual((run.returncode, self.saved()["complete"]), (130, False))
+            self.assertEqual((run.returncode, self.saved()["complete"]), (128 + number, False))
             self.assertEqual(self.launches()["gather"], 1)
             (self.folder / "p.json").unlink()
 

@@ -21,9 +21,9 @@ VENDOR_HEADERS = {
     "omp.h": "kernels/openmp/",
     "hwy/": "kernels/openmp/",
     "CL/": "kernels/opencl/",
-    "cuda": "kernels/cuda/",
+    "cuda": ("kernels/cuda/", "profiler/runtime/"),
     "mpi.h": "platform/ranks.cpp",
-    "elfutils/": "tracer/places.cpp",
+    "elfutils/": ("tracer/places.cpp", "profiler/runtime/call_site.cpp"),
     "hwloc": "platform/topology.cpp",
 }
 

@@ -15,7 +15,7 @@ from harness import BENCH, FAST, FAULTY, SMALL, names, run, strict_json, write_d
 from test_contract import COMPARE_PY
 from test_mpi import HAS_MPI, on
 
-SWEEP = [*SMALL, "--impl=plain", "--stride=1,2,3,4"]
+SWEEP = [*SMALL, "--threads=1", "--impl=plain", "--stride=1,2,3,4"]
 SLOW_SWEEP = [*SWEEP, "--benchmark_min_time=0.15"]
 needs_mpi = pytest.mark.skipif(not HAS_MPI, reason="built without MPI")
 
@@ -61,7 +61,7 @@ def assert_resumes(file, *command, listed):
     assert [row["name"] for row in whole["benchmarks"]] == listed
     assert all(row in whole["benchmarks"] for row in kept)
     assert (whole["not_measured"], whole["context"]["interrupted"]) == ([], False)
-    assert whole["context"]["resumed"] == 1
+    assert whole["context"]["spatter_resumed"] == 1
     assert list(file.parent.iterdir()) == [file]
 
 
@@ -128,7 +128,7 @@ def test_a_killed_run_has_every_finished_row_in_each_format(tmp_path, form):
 def test_the_file_is_not_rewritten_for_each_case(tmp_path):
     out = tmp_path / "r.json"
     strides = ",".join(map(str, range(1, 201)))
-    flags = [*SMALL, "--elements=8", "--impl=plain", f"--stride={strides}", "--benchmark_dry_run"]
+    flags = [*SMALL, "--impl=plain", f"--stride={strides}", "--benchmark_dry_run"]
     command = [BENCH, *flags, "--threads=1", f"--benchmark_out={out}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         process.stdout.read()
@@ -215,7 +215,11 @@ def test_a_log_is_added_to(tmp_path):
 @pytest.mark.parametrize("output", ["--benchmark_out", "--export-deck"])
 @pytest.mark.parametrize(
     ("flag", "text"),
-    [("--deck=", "[4, 2]"), ("--matrix=", "0 1\n"), ("--stream=OpenMP:", "Copy: 1000.0 1 1 1\n")],
+    [
+        ("--deck=", "[4, 2]"),
+        ("--matrix=", "0 1\n"),
+        ("--stream=OpenMP:", "Function Best Rate MB/s\nCopy: 1000.0 1 1 1\n"),
+    ],
 )
 def test_an_output_does_not_replace_an_input(tmp_path, output, flag, text):
     file, link = tmp_path / "in.txt", tmp_path / "link"
@@ -264,7 +268,10 @@ def test_resume_refuses_another_machine_and_other_files(killed):
         (json.dumps(report | {"context": {}}), "does not record the flags"),
         (json.dumps(report | {"benchmarks": [1]}), "not a JSON result"),
         (good[:-9], "not a JSON result"),
-        ('{"context": {"settings":' + "[" * 10**6 + "]" * 10**6 + "}}", "not a JSON result"),
+        (
+            '{"context": {"spatter_settings":' + "[" * 10**6 + "]" * 10**6 + "}}",
+            "not a JSON result",
+        ),
     ]:
         out.write_text(text)
         assert cause in run(*command, code=2).stderr
@@ -292,3 +299,26 @@ def test_resume_tries_failed_cases_again_and_keeps_the_warnings(tmp_path):
     assert len(whole["benchmarks"]) == 8 * (2 + 4)
     assert all(row in whole["benchmarks"] for row in report["benchmarks"])
     assert "of the first run" in whole["context"]["warnings"]
+
+
+def test_a_killed_explanation_keeps_the_patterns_before_it(tmp_path):
+    out = tmp_path / "r.json"
+    flags = [*endless(tmp_path, {"pattern": [0, 2, 1]}), "--explain", f"--benchmark_out={out}"]
+    with started(BENCH, *flags, until="  The limit") as process:
+        next(line for line in process.stderr if "[2/2" in line)
+        process.kill()
+    report = strict_json(out.read_text())
+    assert [each["name"] for each in report["explanations"]] == [report["benchmarks"][0]["name"]]
+    assert report["context"]["interrupted"]
+
+
+def test_resuming_keeps_the_date_and_needs_the_same_context(tmp_path):
+    out = tmp_path / "r.json"
+    command = [BENCH, *SMALL, f"--benchmark_out={out}", "--resume"]
+    run(*command, "--benchmark_context=commit=A")
+    report = strict_json(out.read_text())
+    report["context"]["date"] = "2020-01-02T03:04:05+00:00"
+    out.write_text(json.dumps(report))
+    assert "commit=B" in run(*command, "--benchmark_context=commit=B", code=2).stderr
+    run(*command, "--benchmark_context=commit=A")
+    assert strict_json(out.read_text())["context"]["date"] == "2020-01-02T03:04:05+00:00"
