@@ -66,8 +66,12 @@ Entry entry_of_table(IndexTable table, const Selection& selection, Reading& read
   if (table.stored_bytes > 0) facts.push_back(fmt::format("{}-bit", 8 * table.stored_bytes));
   if (!selection.fills.empty()) facts.push_back(fmt::format("{} dropped as padding", dropped));
   const auto& list = std::get<IndexList>(entry.at("pattern"));
-  reading = {describe_range(list.size(), list.lowest(), list.highest()), std::move(table.warnings),
-             table.stored_bytes, table.row_length, table.row_starts};
+  reading = {describe_range(list.size(), list.lowest(), list.highest()),
+             std::move(table.warnings),
+             table.stored_bytes,
+             table.row_length,
+             table.row_starts,
+             table.row_numbers};
   if (!facts.empty()) reading.summary += fmt::format(" ({})", fmt::join(facts, ", "));
   return entry;
 }

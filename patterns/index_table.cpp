@@ -70,16 +70,21 @@ std::vector<Index> column_positions(const std::vector<std::string>& wanted,
 Index drop_fills(IndexTable& table, const std::vector<Index>& fills) {
   const auto is_fill = [&](Index index) { return std::ranges::find(fills, index) != fills.end(); };
   std::vector<Index> starts;
+  std::vector<Index> numbers;
   const bool has_padded_rows = table.row_length > 1 && !fills.empty();
   for (Index at = 0, kept = 0, row = -1; has_padded_rows && at < std::ssize(table.indices); ++at) {
     if (is_fill(table.indices[at])) continue;
-    if (std::exchange(row, at / table.row_length) != at / table.row_length) starts.push_back(kept);
+    if (std::exchange(row, at / table.row_length) != at / table.row_length) {
+      starts.push_back(kept);
+      numbers.push_back(row);
+    }
     ++kept;
   }
   const auto dropped = static_cast<Index>(std::erase_if(table.indices, is_fill));
   if (dropped > 0) {
     table.row_length = 0;
     table.row_starts = IndexList(std::move(starts));
+    table.row_numbers = IndexList(std::move(numbers));
   }
   if (const auto fill = dropped == 0 ? likely_fill(table) : std::nullopt) {
     table.warnings.push_back(

@@ -20,6 +20,7 @@ struct Reading {
   int stored_bytes = 0;       ///< of each index in a binary file; 0 for text
   Index row_length = 0;       ///< indices from each row, if they came by rows of one length; else 0
   IndexList row_starts = {};  ///< of rows that may differ in length: a matrix's, or padded ones
+  IndexList row_numbers = {};  ///< of those rows in the file, which may have empty ones too
 };
 
 /// A bare list of indices, as one of the readers gives it.
@@ -32,6 +33,7 @@ struct IndexTable {
   std::string heading = {};  ///< of the column that was taken unasked
   std::vector<std::string> warnings = {};
   IndexList row_starts = {};  ///< as in Reading
+  IndexList row_numbers = {};
 };
 
 /// Throws InputError if a file holds more indices than kMostIndices.

@@ -109,10 +109,14 @@ std::vector<Index> read_matrix_columns(const std::filesystem::path& path,
           fmt::format("{} ({})", describe_range(std::ssize(columns), lowest, highest), shape),
           matrix.warnings, matrix.stored_bytes};
       std::vector<Index> starts;
+      std::vector<Index> numbers;
       for (std::size_t at = 0; at < cells.size(); ++at) {
-        if (at == 0 || cells[at].first != cells[at - 1].first) starts.push_back(at);
+        if (at > 0 && cells[at].first == cells[at - 1].first) continue;
+        starts.push_back(at);
+        numbers.push_back(cells[at].first);
       }
       reading->row_starts = IndexList(std::move(starts));
+      reading->row_numbers = IndexList(std::move(numbers));
       name_the_file(*reading, path.string());
     }
     return columns;

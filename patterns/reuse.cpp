@@ -9,9 +9,14 @@
 namespace spatter {
 namespace {
 
-// The units that the accesses touch, in turn. A row of a unit or more counts as one large unit.
+// Such a row counts as one large unit: what it shares with its neighbours is little or nothing.
+bool is_one_unit(Index row_bytes, Index unit) {
+  return row_bytes % unit == 0 || row_bytes > 8 * unit;
+}
+
+// The units that the accesses touch, in turn.
 std::vector<Index> units_of(std::vector<Index> rows, Index row_bytes, Index unit) {
-  if (row_bytes >= unit) return rows;
+  if (is_one_unit(row_bytes, unit)) return rows;
   const int bits = std::countr_zero(static_cast<std::uint64_t>(unit));
   if (unit % row_bytes == 0) {
     for (Index& row : rows) row = row * row_bytes >> bits;
@@ -19,9 +24,8 @@ std::vector<Index> units_of(std::vector<Index> rows, Index row_bytes, Index unit
   }
   std::vector<Index> units;
   for (const Index row : rows) {
-    units.push_back(row * row_bytes >> bits);
-    if (const Index last = ((row + 1) * row_bytes - 1) >> bits; last != units.back())
-      units.push_back(last);
+    for (Index at = row * row_bytes >> bits; at <= ((row + 1) * row_bytes - 1) >> bits; ++at)
+      units.push_back(at);
   }
   return units;
 }
@@ -57,15 +61,16 @@ Index count_misses(const Numbering& touches, int laps, double room, double strea
 
 }  // namespace
 
-std::vector<Index> rows_reached(const Side& side, Index count, Index accesses) {
+std::vector<Index> rows_reached(const Side& side, Index count, Index accesses, Index first) {
   const IndexList list = resolved_indices(side);
   const Bases bases = bases_of(side, count);
   std::vector<Index> rows;
   rows.reserve(accesses);
-  for (Index repeat = 0; std::ssize(rows) < accesses; ++repeat) {
+  for (Index repeat = first / list.size(), at = first % list.size(); std::ssize(rows) < accesses;
+       ++repeat, at = 0) {
     const Index base = bases.at(repeat);
     const Index left = accesses - std::ssize(rows);
-    for (const Index index : list.values().first(std::min(list.size(), left)))
+    for (const Index index : list.values().subspan(at, std::min(list.size() - at, left)))
       rows.push_back(base + index);
   }
   return rows;
@@ -77,16 +82,28 @@ Reuse reuse_in(const Pattern& pattern, const LruCache& cache, double streamed_by
   const Index accesses = std::min(own, std::max(pattern.length, kMostReplayedAccesses));
   const Index row_bytes = pattern.shape.row_bytes();
   const int arrays = pattern.shape.fields * (pattern.gather && pattern.scatter ? 2 : 1);
-  const auto unit_bytes = static_cast<double>(arrays * round_up(row_bytes, cache.unit));
-  const auto of_side = [&](const Side& side) {
+  const auto unit_bytes = static_cast<double>(
+      arrays * (is_one_unit(row_bytes, cache.unit) ? round_up(row_bytes, cache.unit) : cache.unit));
+  const auto of_part = [&](const Side& side, Index first) {
     const Numbering touches = number_by_first_use(
-        units_of(rows_reached(side, pattern.count, accesses), row_bytes, cache.unit));
+        units_of(rows_reached(side, pattern.count, accesses, first), row_bytes, cache.unit));
     const auto count = static_cast<double>(touches.numbers.size());
     const double streamed = streamed_bytes * static_cast<double>(accesses) / count;
     const auto misses = static_cast<double>(
         count_misses(touches, accesses == own ? 2 : 1,
                      static_cast<double>(cache.bytes) / unit_bytes, streamed / unit_bytes));
     return Reuse{1 - misses / count, misses * unit_bytes / static_cast<double>(accesses)};
+  };
+  // Threads that each play the whole list are alike, and those that split it may not be.
+  const int parts = pattern.count < cache.instances && accesses == own ? cache.instances : 1;
+  const auto of_side = [&](const Side& side) {
+    Reuse mean{0, 0};
+    for (int part = 0; part < parts; ++part) {
+      const Reuse reuse = of_part(side, std::min(part * own, pattern.elements() - own));
+      mean = {mean.hit_share + reuse.hit_share / parts,
+              mean.missed_bytes + reuse.missed_bytes / parts};
+    }
+    return mean;
   };
   const Reuse first = of_side(pattern.gather ? *pattern.gather : *pattern.scatter);
   if (!pattern.gather || !pattern.scatter || has_equal_sides(pattern)) return first;

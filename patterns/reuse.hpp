@@ -25,7 +25,7 @@ inline constexpr Index kMostReplayedAccesses = Index{1} << 24;
 /// `streamed_bytes` are those of the lists and the dense arrays, for each access. They take room.
 Reuse reuse_in(const Pattern& pattern, const LruCache& cache, double streamed_bytes);
 
-/// The row that each of the first `accesses` accesses of a pass reaches.
-std::vector<Index> rows_reached(const Side& side, Index count, Index accesses);
+/// The row that each of `accesses` accesses of a pass reaches, from its `first` on.
+std::vector<Index> rows_reached(const Side& side, Index count, Index accesses, Index first = 0);
 
 }  // namespace spatter

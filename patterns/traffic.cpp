@@ -141,6 +141,7 @@ Index most_accesses_to_a_row(const Side& side, Index count) {
 
 bool returns_to_lines(const Side& side, Index count, Index row_bytes, Index bytes_per_line) {
   const Index lines = bytes_touched(side, count, row_bytes, bytes_per_line) / bytes_per_line;
+  if (lines == 1) return false;  // however many repeats stay there
   const Index notable = lines + lines / 20;
   Index entered = 0;
   Index current = -1;

@@ -24,6 +24,7 @@ struct UserPattern {
   std::map<std::string, std::string> options = {};  ///< the overrides that change its work
   Index row_length = 0;                             ///< as in Reading
   IndexList row_starts = {};
+  IndexList row_numbers = {};
 };
 
 /// What --explain did to a case, beyond its settings.

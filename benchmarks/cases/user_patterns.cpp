@@ -76,7 +76,8 @@ class Collector {
            .entry = std::move(entry),
            .options = options_,
            .row_length = reading.row_length,
-           .row_starts = reading.row_starts},
+           .row_starts = reading.row_starts,
+           .row_numbers = reading.row_numbers},
           fmt::format("{}: entry {}", path.string(), number), {nullptr});
       ++number;
     }
@@ -112,7 +113,8 @@ class Collector {
     add({.name = name_part(unpacked_name(path).string()),
          .entry = entry_of_list(read_matrix_columns(path, request_.selection, &reading)),
          .options = options_,
-         .row_starts = reading.row_starts},
+         .row_starts = reading.row_starts,
+         .row_numbers = reading.row_numbers},
         path.string(), {nullptr, &find_kernel("ScatterAdd")});
     tell(reading);
   }

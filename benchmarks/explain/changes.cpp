@@ -107,7 +107,7 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"prefetch", [](const Subject& s) {
        return s.device.is_host && s.given.text("impl") == kPlain &&
               std::ranges::count(backend_of(s).variants, "prefetch") > 0; },
-     [](const Subject&, Draft& d) { return set(d, "impl", "prefetch", "software prefetch"); }, true},
+     [](const Subject&, Draft& d) { return set(d, "impl", "prefetch", "an unrolled loop that prefetches"); }, true},
     {"padded", [](const Subject& s) { return s.given.allocator == &default_allocator(); }, pad, true},
     {"private", [](const Subject& s) {
        return backend_of(s).can.set_threads && s.workers() > 1 && s.plan.job.several_writers &&

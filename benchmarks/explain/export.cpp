@@ -60,6 +60,9 @@ std::vector<std::filesystem::path> export_permutations(const std::filesystem::pa
         reordered.rows.resize(accesses.rows.count());
         std::iota(reordered.rows.begin(), reordered.rows.end(), 0);
       }
+      if (accesses.rows.length() == 0) {
+        for (Index& row : reordered.rows) row = c.user->row_numbers.values()[row];
+      }
       add("rows", reordered.rows);
     }
     if (change == "sort") return;

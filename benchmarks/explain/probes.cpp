@@ -66,9 +66,13 @@ Case cached_probe(const Subject& subject) {
     const Index room = std::max(subject.device.cache_bytes, kLeastCache) / 4;
     rows = std::clamp<Index>(room / (2 * row * shape.fields + 16), 1, subject.pattern().elements());
   }
+  // Whole lines, since a repeated index would make adds atomic. Many fields must share the L1.
+  const Index pitch = round_up(rows, ceil_div(64, row));
+  const Index share = subject.device.is_host ? ceil_div(shape.fields, 3) : 1;
+  rows = round_up(ceil_div(rows, share), ceil_div(64, row));
   const Index each = shape.bag * round_up(ceil_div(rows, shape.bag), ceil_div(64, row));
   std::vector<Index> list(each * subject.workers());
-  for (Index j = 0; j < std::ssize(list); ++j) list[j] = j / each * rows + j % each % rows;
+  for (Index j = 0; j < std::ssize(list); ++j) list[j] = j / each * pitch + j % each % rows;
   if (subject.plan.job.several_writers && list.size() > 1) list[1] = list[0];  // adds stay atomic
   const IndexList indices(std::move(list));
   return with_lists(subject, "cached", lists_like(subject.pattern(), indices, indices));

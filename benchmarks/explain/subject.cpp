@@ -49,6 +49,9 @@ void keep_explainable(std::vector<Case>& cases) {
     if (const Index length = c.pattern().length; length > kMostIndices)
       throw InputError(
           fmt::format("--explain: {} indices are past the limit of {}", length, kMostIndices));
+    if (c.number("worksets") > 1) throw InputError("--explain describes one workset, not several");
+    if (!c.text("l2-persist").empty())
+      throw InputError("--explain cannot go with --l2-persist: its rows would share the set-aside");
     if (c.benchmark->rotation != Rotation::kNone && c.number("worksets") == 0)
       c.set("worksets", "1");
     if (c.runs > 0) c.runs = std::max(c.runs, kLeastRounds);

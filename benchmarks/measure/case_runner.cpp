@@ -127,7 +127,8 @@ void CaseRunner::allocate(const std::vector<const Case*>& cases, bool may_compre
                                                    *devices_.of(c->backend).backend,
                                                    resources_.host, may_compress);
     warn_of(*c, experiment->conditions());
-    std::string digest = c->user ? digest_over_ranks(experiment->plan().job.pattern) : "";
+    const Job& job = experiment->plan().job;
+    std::string digest = c->user || c->change ? digest_over_ranks(job) : "";
     buffers_[group] = {std::move(experiment), std::move(digest)};
   }
 }

@@ -21,8 +21,10 @@ std::string describe(const Tuning& tuning) {
 
 }  // namespace
 
-std::string digest_over_ranks(const Pattern& pattern) {
-  const auto all = world().gather(fmt::format("{:016x}", digest_of(pattern)));
+std::string digest_over_ranks(const Job& job) {
+  // The name of a `combined` row does not say whether it has private copies.
+  const std::uint64_t here = digest_of(job.pattern) + (job.has_private_copies ? 1 : 0);
+  const auto all = world().gather(fmt::format("{:016x}", here));
   if (std::ranges::count(all, all.front()) == std::ssize(all)) return all.front();
   std::uint64_t digest = 0;
   for (const std::string& own : all) digest = std::rotl(digest, 7) + std::stoull(own, nullptr, 16);

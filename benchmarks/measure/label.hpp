@@ -9,7 +9,7 @@ namespace spatter {
 inline constexpr double kEnoughHugePages = 0.9;
 
 /// Of the indices that all ranks really use, as 16 hexadecimal digits. Every rank calls it.
-std::string digest_over_ranks(const Pattern& pattern);
+std::string digest_over_ranks(const Job& job);
 
 /// The notes of docs/results.md. `digest` may be empty.
 std::string label_of(const Case& c, const Experiment::Conditions& conditions, const Measurement& m,

@@ -70,8 +70,8 @@ class Player {
     m.tuning = tunings_.at(&c);
     m.threads = c.threads() > 0 ? c.threads() : backend.device().threads;
     m.timings.burst = entrant_.burst;
-    reply["label"] = label_of(c, experiment_->conditions(), m,
-                              c.user ? digest_over_ranks(job.pattern) : "", false);
+    reply["label"] =
+        label_of(c, experiment_->conditions(), m, c.user ? digest_over_ranks(job) : "", false);
     reply["memory_bytes"] = experiment_->memory_bytes();
   }
 

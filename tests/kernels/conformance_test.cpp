@@ -21,9 +21,10 @@ struct Subject {
 
 // `choose` says which kernels.
 template <class Choose>
-auto subjects(const Choose& choose) {
+auto subjects(const Choose& choose, bool needs_threads = false) {
   std::vector<Subject> all;
   for (const BackendKind& backend : all_backends()) {
+    if (needs_threads && !backend.can.set_threads) continue;
     for (const Kernel* kernel : all_kernels()) {
       if (backend.runs(kernel->family()) && choose(*kernel)) all.push_back({backend, kernel});
     }
@@ -227,7 +228,6 @@ INSTANTIATE_TEST_SUITE_P(All, EachBackend,
 class PrivateCopies : public OnBackend {};
 
 TEST_P(PrivateCopies, AddUpAsAtomicAddsDo) {
-  if (!GetParam().backend.can.set_threads) GTEST_SKIP() << "it has no threads";
   for (Pattern pattern : shapes_with_races(sides(), long_list())) {
     for (const Shape& shape : {Shape(), Shape{4, 4, 3, 2}}) {
       pattern.shape = shape;
@@ -245,10 +245,10 @@ TEST_P(PrivateCopies, AddUpAsAtomicAddsDo) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, PrivateCopies, subjects([](const Kernel& k) {
-                           return k.effect == Effect::kAdds && k.has_indices();
-                         }),
-                         name_of);
+INSTANTIATE_TEST_SUITE_P(
+    All, PrivateCopies,
+    subjects([](const Kernel& k) { return k.effect == Effect::kAdds && k.has_indices(); }, true),
+    name_of);
 
 class PlainConformance : public OnBackend {};
 

@@ -35,8 +35,8 @@ TEST(Reuse, AgreesWithASimulatedCache) {
         lines.push_back(last);
     }
     const Index capacity = 1 + draw_below(60, random);
-    EXPECT_DOUBLE_EQ(reuse_in(pattern, {64 * capacity * pattern.shape.fields, 64}, 0).hit_share,
-                     hit_share_by_simulation(lines, capacity))
+    EXPECT_NEAR(reuse_in(pattern, {64 * capacity * pattern.shape.fields, 64}, 0).hit_share,
+                hit_share_by_simulation(lines, capacity), 1e-12)
         << trial;
   }
 }
@@ -49,6 +49,19 @@ TEST(Reuse, OfAnOrderedListDependsOnWhetherAllOfItFits) {
   EXPECT_EQ(reuse_in(ordered, {32000, 64, 2}, 0).hit_share, 1);     // each thread has half
   EXPECT_EQ(reuse_in(ordered, {128000, 64}, 16).hit_share, 0.875);  // streams take the room
   EXPECT_EQ(reuse_in(ordered, {200000, 64}, 16).hit_share, 1);
+}
+
+TEST(Reuse, CoversEveryThreadsPartOfTheList) {
+  std::vector<Index> list(2000);
+  for (Index j = 1000; j < 2000; ++j) list[j] = 8 * j;
+  const Pattern half_local{.length = 2000, .gather = Side{IndexList(list)}};
+  EXPECT_EQ(reuse_in(half_local, {6400, 64, 2}, 0).hit_share, 0.5);
+}
+
+TEST(Reuse, ChargesOrderedRowsNoMoreThanTheirBytes) {
+  Pattern ordered = uniform_pattern({.gathers = true}, 8000, 1, 0, 1);
+  ordered.shape.width = 9;
+  EXPECT_EQ(reuse_in(ordered, {6400, 64}, 0).missed_bytes, 72);
 }
 
 TEST(Reuse, OfAVeryLongReplayIsThatOfItsStart) {

@@ -173,6 +173,8 @@ def test_rows_of_different_lengths_stay_whole(form, tmp_path):
         ("--explain --elements=1Gi --kernel=gather", "past the limit"),
         ("--explain --pattern=1 --benchmark_dry_run", "3 passes or more"),
         ("--explain --pattern=1 --take-turns", "cannot go with"),
+        ("--explain --pattern=1 --worksets=2", "one workset"),
+        ("--explain --pattern=1 --l2-persist", "--l2-persist"),
         ("--pattern=1 --export-permutations=p", "needs --explain"),
         ("--explain --kernel=gather --elements=8,9 --export-permutations=p", "select one"),
     ],
@@ -192,3 +194,11 @@ def test_an_example_has_the_changes_that_are_tried_for_its_list(name, tmp_path):
     (command,) = [line for line in source.read_text().splitlines() if "spatter_bench --" in line]
     document = result(*command.split()[2:], *CPU, cwd=tmp_path)
     assert tried(document) - {"padded"} == {line.split()[0] for line in table[3:]}
+
+
+def test_rows_are_exported_by_their_numbers_in_the_file(tmp_path):
+    matrix = tmp_path / "m.mtx"
+    matrix.write_text("%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 3\n3 1\n")
+    flags = [f"--matrix={matrix}", "--kernel=Gather", "--explain"]
+    run(BENCH, *flags, f"--export-permutations={tmp_path}")
+    assert list(np.load(tmp_path / "m.mtx.sort.rows.npy")) == [2, 0]
