@@ -24,7 +24,7 @@ spatter_test(cuda_standin_test standin_test.cpp LIBRARIES cuda_standin_probe cud
 # The very libraries of spatter_bench, with the stand-in where NVIDIA's runtime would be.
 add_executable(spatter_bench_standin ${PROJECT_SOURCE_DIR}/benchmarks/programs/bench_main.cpp)
 target_link_libraries(spatter_bench_standin PRIVATE spatter_benchmarks cuda_standin)
-add_executable(spatter_standin ${PROJECT_SOURCE_DIR}/benchmarks/programs/spatter_main.cpp)
+add_executable(spatter_standin $<TARGET_OBJECTS:spatter_command_objects>)
 target_link_libraries(spatter_standin PRIVATE spatter_benchmarks cuda_standin)
 
 add_test(NAME CudaBackend.Program
