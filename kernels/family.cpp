@@ -42,7 +42,7 @@ const Kernel& with_effect(const Kernel& kernel, Effect effect) {
         other->sides.scatters == sides.scatters && other->sides.nested == sides.nested)
       return *other;
   }
-  return kernel;
+  return kernel;  // NOLINT(bugprone-return-const-ref-from-parameter): kernels are rows of tables
 }
 
 const Kernel& find_kernel(std::string_view name) {

@@ -21,6 +21,7 @@ constexpr Index kBytesForAnIndex = 96;
 // Of the repetition with the median speed-up.
 const Measurement& typical(const Measured& measured) {
   std::vector<const Measurement*> all;
+  all.reserve(measured.repetitions.size());
   for (const Measurement& m : measured.repetitions) all.push_back(&m);
   std::ranges::stable_sort(all, {},
                            [](const Measurement* m) { return m->speedup ? m->speedup->value : 0; });

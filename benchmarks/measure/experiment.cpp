@@ -34,6 +34,7 @@ std::vector<Index> first_ranks(const std::vector<Index>& own) {
 
 Choices first_ranks(Choices choices, const std::vector<std::string_view>& known) {
   std::vector<Index> places;
+  places.reserve(choices.variants.size());
   for (const std::string_view variant : choices.variants)
     places.push_back(std::ranges::find(known, variant) - known.begin());
   choices.variants.clear();

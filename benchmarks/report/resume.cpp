@@ -185,7 +185,8 @@ void resume(RunOutcome& outcome, const RunFacts& facts) {
   // The file may be on the first rank's own disk, and describes that rank's devices.
   std::string text;
   on_all([&] {
-    if (!world().is_root() || (text = contents_of(facts.flags.out)).empty()) return;
+    if (world().is_root()) text = contents_of(facts.flags.out);
+    if (text.empty()) return;
     require_same_run(parsed(text).at("context"),
                      json::parse(result_json(outcome, facts, false)).at("context"));
   });

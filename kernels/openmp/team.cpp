@@ -44,7 +44,8 @@ Team::Team(const Topology& topology, int threads)
     : cpus_(topology.cpus_for(threads)), pins_(users_binding(topology).empty()) {
   // Teams may end in any order, so the last one to end unpins the calling thread.
   static std::weak_ptr<ScopedAffinity> shared_restore;
-  if (pins_ && !(restore_ = shared_restore.lock()))
+  if (pins_) restore_ = shared_restore.lock();
+  if (pins_ && !restore_)
     shared_restore = restore_ = std::make_shared<ScopedAffinity>(thread_cpus());
   omp_set_dynamic(0);
   int granted = 0;

@@ -175,9 +175,10 @@ void repeats_of(const Operands& o, const Replay& replay, const Share& share) {
 /// Calls `action(element, entry)` with values of the shape's two types.
 template <class Action>
 Loops with_types(const Shape& shape, const Action& action) {
-  if (shape.element_bytes == 8)
-    return shape.index_bytes == 8 ? action(double(), Index()) : action(double(), std::int32_t());
-  return shape.index_bytes == 8 ? action(float(), Index()) : action(float(), std::int32_t());
+  const auto with = [&](auto element) {
+    return shape.index_bytes == 8 ? action(element, Index{8}) : action(element, std::int32_t{4});
+  };
+  return shape.element_bytes == 8 ? with(1.0) : with(1.0F);
 }
 
 }  // namespace spatter

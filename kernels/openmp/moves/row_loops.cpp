@@ -152,9 +152,9 @@ RowQueue::Mover copier(const Shape& shape) {
   if (bytes == 16) return mover_of<CopyRow<16>>(shape);
   if (bytes == 24) return mover_of<CopyRow<24>>(shape);
   if (bytes == 32) return mover_of<CopyRow<32>>(shape);
-  return bytes >= static_cast<Index>(sizeof(float) * hn::Lanes(Widest()))
-             ? mover_of<CopyVectors<Widest>>(shape)
-             : mover_of<CopyVectors<Narrow>>(shape);
+  if (bytes < static_cast<Index>(sizeof(float) * hn::Lanes(Widest())))
+    return mover_of<CopyVectors<Narrow>>(shape);
+  return mover_of<CopyVectors<Widest>>(shape);
 }
 
 RowQueue::Mover streamer(const Shape& shape) {

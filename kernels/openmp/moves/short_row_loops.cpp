@@ -82,6 +82,7 @@ template <std::size_t FormRow>
 AlongList loop_of_form(const LoopKey& key) {
   constexpr Form kForm = kForms[FormRow];
   const Shape& shape = key.shape;
+  // NOLINTNEXTLINE(bugprone-branch-clone): an `if constexpr` has to leave out both kinds of form
   if constexpr (kForm.nested || (!kForm.gathers && !kForm.scatters)) {
     return nullptr;
   } else if constexpr (kForm.operation == Operation::kAssign) {
