@@ -68,7 +68,10 @@ Limit first_that_holds(const Evidence& e) {
   const double huge = e.huge_gain.value_or(1);
   if (apart >= std::max(kDecisiveGain, huge))
     return {"contention", "The limit is contention: " + sharing(e)};
-  if (huge >= kDecisiveGain) return {"tlb", "The limit is the TLB: " + paging(e)};
+  // Under a hypervisor, huge pages win back only part of the walks. With the data in the core's own
+  // caches, there is little else to wait for.
+  if (huge >= (e.far_bytes < kFewFarBytes ? kNotableGain : kDecisiveGain))
+    return {"tlb", "The limit is the TLB: " + paging(e)};
   if (stream_share(e) >= (is_scattered(e) ? kFullWhenScattered : kFullWhenOrdered))
     return {"bandwidth", "The limit is bandwidth: " + traffic(e)};
   if (e.far_bytes < kFewFarBytes || e.cached_gain.value_or(INFINITY) < kDecisiveGain) {

@@ -41,6 +41,14 @@ TEST(Limit, IsTheCauseWhoseRemovalGainsMostAndTheOtherIsNamedToo) {
   EXPECT_THAT(limit_of(e).evidence, HasSubstr("The TLB counts too: it is 2.00x"));
 }
 
+TEST(Limit, IsTheTlbSoonerForDataInTheCoresCaches) {
+  Evidence e = scattered();
+  e.huge_gain = 1.3;
+  EXPECT_EQ(limit_of(e).name, "latency");
+  e.far_bytes = 0;
+  EXPECT_EQ(limit_of(e).name, "tlb");
+}
+
 TEST(Limit, IsBandwidthSoonerForLinesThatComeInOrder) {
   Evidence e = scattered();
   e.memory_bytes_per_second = 28e9;
