@@ -240,22 +240,31 @@ def killed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flags", "environment", "cause"),
+    ("flag", "cause"),
     [
-        (["--stride=5"], {}, "other cases"),
-        (["--runs=3"], {}, "other cases"),
-        (["--benchmark_min_time=0.01"], {}, "--benchmark_min_time was '0s', and is now '0.01s'"),
-        (["--benchmark_repetitions=2"], {}, "--benchmark_repetitions"),
-        (["--stream=5"], {}, "--stream for OpenMP"),
-        (["--tdp=5"], {}, "--energy for OpenMP"),
-        ([], {"OMP_NUM_THREADS": len(os.sched_getaffinity(0)) + 1}, "OpenMP threads"),
-        (["--benchmark_out_format=csv"], {}, "format json"),
+        ("--stride=5", "other cases"),
+        ("--runs=3", "other cases"),
+        ("--benchmark_min_time=0.01", "--benchmark_min_time was '0s', and is now '0.01s'"),
+        ("--benchmark_repetitions=2", "--benchmark_repetitions"),
+        ("--stream=5", "--stream for OpenMP"),
+        ("--tdp=5", "--energy for OpenMP"),
+        ("--benchmark_out_format=csv", "format json"),
     ],
 )
-def test_resume_refuses_other_flags(killed, flags, environment, cause):
+def test_resume_refuses_other_flags(killed, flag, cause):
     command, out = killed
     before = out.read_text()
-    assert cause in run(*command, *flags, code=2, env=environment).stderr
+    assert cause in run(*command, flag, code=2).stderr
+    assert out.read_text() == before
+
+
+def test_resume_refuses_another_number_of_threads(tmp_path):
+    out = tmp_path / "r.json"
+    sweep = [flag for flag in SWEEP if flag != "--threads=1"]
+    command = [FAULTY, *sweep, f"--benchmark_out={out}", "--resume"]
+    run(*command, code=-signal.SIGKILL, env={"FAULT": "crash", "OMP_NUM_THREADS": 1})
+    before = out.read_text()
+    assert "its OpenMP thread" in run(*command, code=2, env={"OMP_NUM_THREADS": 2}).stderr
     assert out.read_text() == before
 
 
