@@ -139,11 +139,11 @@ RoundsResult run_rounds(std::span<const Entrant> entrants, std::span<const Entra
                         const Effort& effort, Schedule& schedule) {
   Rounds rounds(entrants, baselines);
   const bool may_extend = schedule.empty() && !effort.is_exact;
+  const bool are_long = std::ranges::max(entrants, {}, &Entrant::seconds).seconds > kLongPass;
   std::vector<Index> wanted(entrants.size());
   if (schedule.empty()) {
     for (std::size_t i = 0; may_extend && i < wanted.size(); ++i)
       wanted[i] = samples_for(effort.min_seconds, entrants[i].seconds, entrants[i].burst);
-    const bool are_long = std::ranges::max(entrants, {}, &Entrant::seconds).seconds > kLongPass;
     extend(schedule, wanted,
            effort.runs > 0 ? 1
            : are_long      ? kRoundsOfLongPasses
@@ -159,7 +159,8 @@ RoundsResult run_rounds(std::span<const Entrant> entrants, std::span<const Entra
       return samples_for(effort.min_seconds - spent, mean(timings.seconds), timings.burst);
     });
     if (!may_extend || std::ranges::max(wanted) == 0) return result;
-    extend(schedule, wanted, std::min(kRounds, std::ranges::max(wanted)), effort);
+    // What a quick entrant still lacks is not worth many more rounds of long passes.
+    extend(schedule, wanted, are_long ? 1 : std::min(kRounds, std::ranges::max(wanted)), effort);
   }
 }
 

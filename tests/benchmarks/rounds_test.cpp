@@ -110,5 +110,13 @@ TEST(Rounds, LastTheLeastTimeThoughTheFirstGuessWasWrong) {
   EXPECT_EQ(seconds.size() % 7, 0U);
 }
 
+TEST(Rounds, MakeUpAQuickEntrantsTimeInOneRoundBesideLongPasses) {
+  const Entrant quick{.run = [](Index) { return std::vector{1e-4}; }, .seconds = 1e-2};
+  const Entrant slow{.run = [](Index) { return std::vector{0.2}; }, .seconds = 0.2};
+  const RoundsResult result = time_in_turns({quick, slow}, {.min_seconds = 0.05});
+  EXPECT_GE(result.entrants[0].seconds.size(), 500U);
+  EXPECT_EQ(result.entrants[1].seconds.size(), 11U);
+}
+
 }  // namespace
 }  // namespace spatter
