@@ -37,7 +37,7 @@ class Ranks {
   void abort_others(int exit_code) const;
 
  private:
-  bool started_ = false;
+  [[maybe_unused]] bool started_ = false;
   int rank_ = 0;
   std::vector<std::string> hosts_;
   std::vector<int> neighbours_ = {0};
