@@ -4,9 +4,6 @@
 #include <semaphore.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <chrono>
-#include <csignal>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -17,7 +14,6 @@ namespace spatter {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 constexpr auto kGrace = 1500ms;
 constexpr unsigned kSecondsToSave = 5;  // a full pipe may never take the results
@@ -25,8 +21,7 @@ constexpr unsigned kSecondsToSave = 5;  // a full pipe may never take the result
 // SIGXCPU, which the kernel repeats for every second of CPU time.
 constexpr auto kEcho = 50ms;
 
-std::atomic<int> first_signal = 0;
-std::atomic<Clock::time_point> first_time = Clock::time_point::max();
+StopRequests requests;
 sem_t arrived;
 
 std::mutex saving;
@@ -38,12 +33,9 @@ std::function<void()> save_first;
 }
 
 void on_signal(int signal) {
-  if (int none = 0; first_signal.compare_exchange_strong(none, signal)) {
-    first_time = Clock::now();
-    sem_post(&arrived);
-  } else if (signal != SIGXCPU && Clock::now() - kEcho > first_time.load()) {
-    end_by(signal);
-  }
+  const StopRequests::Kind kind = requests.add(signal);
+  if (kind == StopRequests::Kind::kFirst) sem_post(&arrived);
+  if (kind == StopRequests::Kind::kSecond) end_by(signal);
 }
 
 // One pass, a page-faulting allocation or a wait for a dead rank can outlast any patience.
@@ -52,14 +44,23 @@ void watch() {
   while (sem_wait(&arrived) != 0) {
   }
   std::this_thread::sleep_for(kGrace);
-  std::signal(SIGALRM, [](int) { end_by(first_signal); });
+  std::signal(SIGALRM, [](int) { end_by(pending_signal()); });
   alarm(kSecondsToSave);
   const std::scoped_lock lock(saving);
   if (save_first) save_first();
-  end_by(first_signal);
+  end_by(pending_signal());
 }
 
 }  // namespace
+
+StopRequests::Kind StopRequests::add(int signal) {
+  if (int none = 0; first_signal_.compare_exchange_strong(none, signal)) {
+    first_time_ = Clock::now();
+    return Kind::kFirst;
+  }
+  const bool is_late = Clock::now() - kEcho > first_time_.load();
+  return is_late && signal != SIGXCPU ? Kind::kSecond : Kind::kEcho;
+}
 
 void catch_signals() {
   static std::once_flag once;
@@ -74,7 +75,7 @@ void catch_signals() {
   struct sigaction action {};
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU}) {
+  for (const int signal : kStopSignals) {
     struct sigaction old {};
     sigaction(signal, nullptr, &old);
     const bool is_under_nohup = signal == SIGHUP && old.sa_handler == SIG_IGN;
@@ -82,7 +83,7 @@ void catch_signals() {
   }
 }
 
-int pending_signal() { return first_signal; }
+int pending_signal() { return requests.first_signal(); }
 
 BeforeForcedExit::BeforeForcedExit(std::function<void()> save) {
   const std::scoped_lock lock(saving);

@@ -4,13 +4,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <sstream>
 
 #include "patterns/text.hpp"
+#include "platform/signals.hpp"
 #include "profiler/fatbin.hpp"
 #include "profiler/run_folder.hpp"
 #include "profiler/tool.hpp"
@@ -32,18 +31,11 @@ constexpr std::pair<std::string_view, const char*> kLibraries[] = {
     {"libnvrtc", "NVRTC"},       {"libcuda.so", "the driver API"}};
 
 volatile std::sig_atomic_t child = 0;
-volatile std::sig_atomic_t first_signal = 0;
-using Clock = std::chrono::steady_clock;
-constexpr auto kNever = Clock::time_point::max();
-std::atomic<Clock::time_point> interrupted_at = kNever;
+StopRequests requests;
 
-// The program gets time to save its profile, until a second signal. timeout(1) signals both a
-// process and its group, and the kernel repeats SIGXCPU, so those count once.
+// The program gets time to save its profile, until a second signal.
 void pass_on(int signal, siginfo_t* info, void* /*context*/) {
-  const auto now = Clock::now();
-  auto first = kNever;
-  if (interrupted_at.compare_exchange_strong(first, now)) first_signal = signal;
-  const bool is_second = signal != SIGXCPU && now - std::chrono::milliseconds(50) > first;
+  const bool is_second = requests.add(signal) == StopRequests::Kind::kSecond;
   const bool has_it_too = signal == SIGINT && info->si_code == SI_KERNEL;  // From the terminal.
   if (child != 0 && (is_second || !has_it_too)) kill(child, is_second ? SIGKILL : signal);
 }
@@ -127,7 +119,7 @@ Ending run_child(std::vector<std::string> command, const fs::path& folder, bool 
   prepend("LD_LIBRARY_PATH", runtime_folder().string());
   prepend("LD_PRELOAD", kRuntime);
   setenv(RunFolder::kVariable, folder.c_str(), 1);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU}) {
+  for (const int signal : kStopSignals) {
     struct sigaction action {};
     sigaction(signal, nullptr, &action);
     if (action.sa_handler == SIG_IGN) continue;  // As under nohup.
@@ -143,7 +135,7 @@ Ending run_child(std::vector<std::string> command, const fs::path& folder, bool 
   while (waitpid(started, &ending.status, 0) < 0 && errno == EINTR) {
   }
   child = 0;
-  ending.interrupt = first_signal;
+  ending.interrupt = requests.first_signal();
   return ending;
 }
 
