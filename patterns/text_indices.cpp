@@ -96,7 +96,7 @@ class DigitGroups {
 // A list may be one line of any length, so it is read a number at a time.
 class ListReader {
  public:
-  explicit ListReader(InputFile& file) : file_(file) {}
+  explicit ListReader(InputFile& file) : file_(file), line_(file.line_number() + 1) {}
 
   IndexTable read() {
     try {
@@ -196,7 +196,7 @@ class ListReader {
   InputFile& file_;
   IndexTable table_;
   DigitGroups groups_;
-  Index line_ = 1;
+  Index line_;
   Index in_row_ = 0;
   char joint_ = 0;
   bool after_number_ = false;

@@ -83,6 +83,28 @@ bool is_name(std::string_view cell) {
   return std::isalpha(first) != 0 || first == '_' || first >= 0x80;
 }
 
+// Two rows of words above the numbers are a title and a header, or a header and a mistake.
+void refuse_title(std::string_view first, std::string_view second, std::string_view third) {
+  const auto is_words = [&](char separator) {
+    return std::ranges::all_of(cells_of(second, separator), is_name);
+  };
+  const char separator = separator_of(second, third);
+  if (!is_name(first.substr(first.find_first_not_of(" \t,;\""))) || !is_words(separator) ||
+      !is_words(separator_of(first, second)) ||
+      std::ranges::none_of(cells_of(third, separator), is_number))
+    return;
+  throw InputError(fmt::format(
+      "the first two rows, {} and {}, are both words; if the first is a title, delete it or start "
+      "it with #",
+      in_quotes(first), in_quotes(second)));
+}
+
+// Excel takes a first line such as "sep=;" for the separator, so exporters write one.
+void skip_separator_line(InputFile& file) {
+  const std::string_view start = file.peek(6).substr(0, 6);
+  if (start.starts_with("sep=") && start.find_first_of("\r\n") == 5) file.read_line();
+}
+
 }  // namespace
 
 bool starts_with_error_word(std::string_view text) {
@@ -110,14 +132,19 @@ Index parse_cell(std::string_view cell) {
 
 TextTable::TextTable(InputFile& file, std::string_view comment_marks)
     : file_(file), comment_marks_(comment_marks) {
+  skip_separator_line(file);
   Cells lines;
-  for (std::string_view rest = file.peek(InputFile::kWindow); !rest.empty() && lines.size() < 2;) {
+  for (std::string_view rest = file.peek(InputFile::kWindow); !rest.empty() && lines.size() < 3;) {
     const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
     const std::string_view line = without_comment(rest.substr(0, end), comment_marks);
     if (!is_blank(line)) lines.push_back(line);
     rest.remove_prefix(std::min(end + 1, rest.size()));
   }
   if (lines.empty()) return;
+  if (lines.size() == 3) {
+    refuse_title(lines[0], lines[1], lines[2]);
+    lines.pop_back();
+  }
   separator_ = separator_of(lines.front(), lines.back());
   Cells first = cells_of(lines.front(), separator_);
   const Cells second = cells_of(lines.back(), separator_);

@@ -13,7 +13,7 @@ namespace spatter {
 /// tabs, semicolons, commas or else spaces, and may be in quotes. Throws InputError.
 class TextTable {
  public:
-  /// Looks at the first two rows, and reads nothing. Any of `comment_marks` starts a comment.
+  /// Looks at the first rows, and reads none. Any of `comment_marks` starts a comment.
   TextTable(InputFile& file, std::string_view comment_marks);
 
   /// Empty if there is no header.

@@ -102,6 +102,25 @@ TEST_F(Table, WhatCannotBeMeantIsRefusedAtItsLine) {
   EXPECT_THAT(error("NaN\n5\n"), HasSubstr("line 1: 'NaN'"));
 }
 
+TEST_F(Table, ExcelsSeparatorLineIsNoRow) {
+  EXPECT_THAT(indices("sep=;\r\na;b\r\n1;2\r\n3;4\r\n", {{"b"}}), ElementsAre(2, 4));
+  EXPECT_THAT(indices("\xef\xbb\xbfsep=,\n500\n17\n"), ElementsAre(500, 17));
+  EXPECT_EQ(edges("sep=,\nfrom,to\n0,1\n1,2\n"), edges("0 1\n1 2\n"));
+  EXPECT_THAT(error("sep=,\n500\n#N/A\n"), HasSubstr("line 3"));
+}
+
+TEST_F(Table, ATitleAboveTheHeaderIsNamedAsTheCause) {
+  for (const char* text : {"Mesh of a wing\n\na,b\n1,2\n", "\"Mesh\",\na,b\n1,2\n",
+                           "Table 1\nidx\n1\n", "Mesh\na\tb\n1\t2\n"}) {
+    EXPECT_THAT(error(text), HasSubstr("is a title")) << text;
+    EXPECT_THAT(error_of<InputError>([&] { edges(text); }), HasSubstr("is a title")) << text;
+  }
+  EXPECT_THAT(indices("# Mesh of a wing\na,b\n1,2\n", {{"b"}}), ElementsAre(2));
+  EXPECT_THAT(indices("name,to\na,\nb,9\n", {{"to"}}), ElementsAre(9));
+  EXPECT_THAT(indices("name to\na,b 5\nc,7 9\n", {{"to"}}), ElementsAre(5, 9));
+  EXPECT_THAT(error("5\nabc\n7\n"), HasSubstr("line 2: 'abc'"));
+}
+
 TEST_F(Table, AnAmbiguousTableIsFlattenedWithAWarning) {
   EXPECT_THAT(indices("0,500\n1,17\n"), ElementsAre(0, 500, 1, 17));
   EXPECT_THAT(reading_.warnings, ElementsAre(AllOf(HasSubstr("t.csv: "), HasSubstr("--column=2"))));
