@@ -29,6 +29,10 @@ struct Device {
   std::vector<std::string> warnings = {};
   std::map<std::string_view, std::string> variant_warnings = {};  ///< for rows that name a variant
   std::size_t number = 0;                                         ///< among its backend's devices
+  std::string cpu_name = {};  ///< of a host device that its driver calls something else
+
+  /// For tables and sentences, where one CPU should not pass for two devices.
+  const std::string& shown_name() const { return cpu_name.empty() ? name : cpu_name; }
 
   /// The same text for devices that are the same hardware on one node.
   std::string hardware() const;

@@ -95,10 +95,11 @@ void Baselines::warn_of_drift() const {
     if (kind.rates.empty()) continue;
     const auto [least, most] = std::ranges::minmax(kind.rates);
     if (most < kNotableDrift * least) continue;
-    console_.warn(
-        fmt::format("STREAM copy on {} moved between {:.1f} and {:.1f} GB/s: something else uses "
-                    "this machine's memory. Each row is held against the copy of its own moment",
-                    key.first, least / 1e9, most / 1e9));
+    const auto& [backend, settings] = key;
+    console_.warn(fmt::format(
+        "STREAM copy on {}{} moved between {:.1f} and {:.1f} GB/s: something else uses this "
+        "machine's memory. Each row is held against the copy of its own moment",
+        backend, settings.empty() ? "" : " (" + settings + ")", least / 1e9, most / 1e9));
   }
 }
 

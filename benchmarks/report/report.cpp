@@ -75,8 +75,8 @@ std::string header(const RunFacts& facts, CaseRunner& runner, CopyRates& rates) 
   };
   for (const OpenDevice& open : facts.devices.open) {
     const EnergySource& energy = *open.energy;
-    add(open.name, fmt::format("{}: {}{}", open.device().name, describe_threads(open, facts.cases),
-                               open.device().summary));
+    add(open.name, fmt::format("{}: {}{}", open.device().shown_name(),
+                               describe_threads(open, facts.cases), open.device().summary));
     add("", "STREAM copy " + describe_baselines(open, facts, runner, rates));
     if (!energy.why_none().empty()) {
       add("", fmt::format("No MB/J without --tdp={}:WATTS: {}", open.name, energy.why_none()));
@@ -124,8 +124,8 @@ std::string last_lines(const RunOutcome& outcome, const RunFacts& facts) {
   std::vector<Subject> devices;
   devices.reserve(facts.devices.open.size());
   for (const OpenDevice& open : facts.devices.open) {
-    devices.push_back(
-        {open.name, open.device().name, !open.device().is_host, open.given_stream.has_value()});
+    devices.push_back({open.name, open.device().shown_name(), !open.device().is_host,
+                       open.given_stream.has_value()});
   }
   return deck_summary(outcome.cases) + summary_of(outcome.cases, devices);
 }

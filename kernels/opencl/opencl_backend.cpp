@@ -114,7 +114,10 @@ Device describe(const cl::Device& found, const Host& host) {
       cl::Platform(found.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
   const auto units = found.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   const std::string driver = found.getInfo<CL_DRIVER_VERSION>();
-  if (device.is_host) device.workers = static_cast<int>(units);
+  if (device.is_host) {
+    device.workers = static_cast<int>(units);
+    device.cpu_name = device.name;
+  }
   device.name = trimmed(found.getInfo<CL_DEVICE_NAME>());
   device.summary =
       fmt::format("{} compute unit{}, {} {}", units, units == 1 ? "" : "s", platform, driver);

@@ -9,7 +9,7 @@ import sys
 import unicodedata
 
 import pytest
-from harness import BENCH, FAST, ROOT, SMALL, SPATTER, run, strict_json, write_deck
+from harness import BENCH, FAST, ROOT, SMALL, SPATTER, needs_opencl, run, strict_json, write_deck
 
 ONE_PASS = [*FAST, "--benchmark_dry_run", "--backend=openmp"]
 
@@ -181,3 +181,16 @@ def test_a_long_run_says_so_at_the_start(flags, said):
             start += line
         process.kill()
     assert re.search(said, start, re.M) if said else "will take" not in start
+
+
+@needs_opencl
+def test_one_cpu_has_one_name_on_both_backends(tmp_path):
+    out = tmp_path / "r.json"
+    flags = [*SMALL[1:], f"--benchmark_out={out}"]
+    text = as_prose(run(BENCH, *flags).stdout)
+    openmp, opencl = strict_json(out.read_text())["context"]["devices"]
+    if "Portable Computing Language" not in opencl["platform"]:
+        pytest.skip("OpenCL's device is not PoCL's")
+    assert f"OpenCL {openmp['name']}:" in text
+    assert f"{openmp['name']} (OpenCL) copies" in text
+    assert opencl["name"] != openmp["name"]  # Histories are kept under the driver's name.
