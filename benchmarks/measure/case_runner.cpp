@@ -32,6 +32,9 @@ std::vector<const Case*> cases_left(const Comparison& comparison) {
   return cases;
 }
 
+// The same for cases that differ only in their allocator.
+std::string partners_key(const Case& c) { return fmt::format("{} {}", c.group(), c.text("impl")); }
+
 // `default` comes first, and is there whenever a trial needs it.
 std::vector<const Allocator*> allocators_of(const std::vector<const Case*>& cases,
                                             const std::string& group) {
@@ -177,11 +180,12 @@ std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
     Experiment& experiment = *buffers.experiment;
     result.missing = trouble_in([&] {
       if (comparison.on_turn) comparison.on_turn(c);
-      const std::string key = fmt::format("{} {}", c.group(), c.text("impl"));
+      const std::string key = partners_key(c);
       if (!comparison.tunings.contains(key)) comparison.tunings[key] = experiment.tune(c);
       const Tuning& tuning = comparison.tunings.at(key);
       Entrant entrant = experiment.entrant(c, tuning, settings_.exact_passes == 0);
-      entrant.burst = comparison.bursts.try_emplace(&c, entrant.burst).first->second;
+      if (result.repetitions.empty())
+        comparison.bursts[key] = std::max(comparison.bursts[key], entrant.burst);
       for (double spent = 0; result.repetitions.empty() && spent < settings_.warmup_seconds;)
         spent += std::ranges::max(entrant.run(entrant.burst));
       members.push_back({&result, &buffers, std::move(entrant),
@@ -189,6 +193,9 @@ std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
       members.back().measurement.tuning = tuning;
     });
   }
+  // What a sample costs beyond its passes must weigh the same on both sides of a speed-up.
+  for (Member& member : members)
+    member.entrant.burst = comparison.bursts.at(partners_key(member.c()));
   return members;
 }
 

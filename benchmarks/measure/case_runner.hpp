@@ -30,7 +30,7 @@ struct Comparison {
 
   // CaseRunner keeps these, so that every repetition is run in the same way.
   std::map<std::string, Tuning> tunings;  ///< by group and `impl`
-  std::map<const Case*, Index> bursts;
+  std::map<std::string, Index> bursts;    ///< likewise
   std::map<const Case*, std::optional<Power>> powers;
   std::vector<std::map<const Case*, Index>> schedule;
 };

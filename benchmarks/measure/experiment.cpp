@@ -142,9 +142,18 @@ Index Experiment::choose_burst(Entrant& entrant) {
   entrant.seconds = one_pass();
   for (int tries = 0; tries < 4 && entrant.seconds < 100 * kShortestPass; ++tries)
     entrant.seconds = std::min(entrant.seconds, one_pass());
-  if (is_host_ && entrant.seconds >= kShortestPass) return 1;
-  const double passes = (is_host_ ? kCpuBurstSeconds : kGpuBurstSeconds) / entrant.seconds;
-  return static_cast<Index>(std::clamp(std::round(passes), 1.0, kLargestBurst));
+  const auto burst = [&] {
+    const double passes = (is_host_ ? kCpuBurstSeconds : kGpuBurstSeconds) / entrant.seconds;
+    return static_cast<Index>(std::clamp(std::round(passes), 1.0, kLargestBurst));
+  };
+  // Threads never start quite together. That can be most of a single pass's time, and would make
+  // the burst too short to hide it.
+  for (int tries = 0; is_host_ && tries < 4 && entrant.seconds < kCpuBurstSeconds; ++tries) {
+    const Index passes = std::max<Index>(burst(), 4);
+    const double seconds = std::ranges::max(entrant.run(passes));
+    entrant.seconds = std::min(entrant.seconds, seconds / static_cast<double>(passes));
+  }
+  return is_host_ && entrant.seconds >= kShortestPass ? 1 : burst();
 }
 
 Entrant Experiment::entrant(const Case& c, const Tuning& tuning, bool bursts) {

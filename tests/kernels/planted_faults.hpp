@@ -11,10 +11,12 @@ namespace spatter::test {
 
 /// A real backend whose loops are given a slightly wrong job, or whose target is spoilt.
 ///
-///     from the start:            wrong-index, dropped-tail, dropped-repeat, short-row,
-///     swapped-fields after `after` checks:      stray-write, write-past-end after `after` runs:
-///     throw, idle (which reports a time, and moves nothing) on allocating the buffers:
-///     out-of-memory, crash
+/// - From the start: wrong-index, dropped-tail, dropped-repeat, short-row, swapped-fields.
+/// - After `after` checks: stray-write, write-past-end.
+/// - After `after` runs: throw, idle (which reports a time, and moves nothing).
+/// - On allocating the buffers: out-of-memory, crash.
+/// - late-start: a pass takes 100 ns and a run 3 us more, but the second placement's first `after`
+///   runs 1 ms more.
 class FaultyBackend final : public Backend {
  public:
   using Choose = std::function<bool(const Job&)>;
@@ -45,6 +47,7 @@ class FaultyBackend final : public Backend {
     Pattern& pattern = passes->job.pattern;
     if (memory.fault == "dropped-tail") --pattern.length;
     if (memory.fault == "dropped-repeat") --pattern.count;
+    if (memory.fault == "late-start" && memory.placements_bound != 1) passes->sound_runs = 0;
     const Arrays real_arrays(*memory.real, memory.layout, memory.placements_bound++);
     if (memory.fault == "wrong-index") {
       IndexList& list = (pattern.gather ? pattern.gather : pattern.scatter)->indices;
@@ -107,6 +110,10 @@ class FaultyBackend final : public Backend {
     Split split(const Tuning& tuning) const override { return real->split(tuning); }
 
     double run(const Tuning& tuning, Index workset, Index passes) override {
+      if (fault == "late-start") {
+        real->run(tuning, workset, passes);
+        return (sound_runs-- > 0 ? 1e-3 : 3e-6) + 1e-7 * static_cast<double>(passes);
+      }
       if (sound_runs-- <= 0) {
         if (fault == "throw") throw std::runtime_error("a planted error");
         if (fault == "idle") return 1e-4 * static_cast<double>(passes);

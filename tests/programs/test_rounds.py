@@ -42,6 +42,13 @@ def test_a_backend_that_does_nothing_after_the_warm_up_fails_the_check():
     assert [case["reason"][:12] for case in report["not_measured"]] == ["wrong result"] * 2
 
 
+def test_threads_that_start_late_make_neither_a_slow_row_nor_a_loss():
+    flags = [*SMALL, "--stride=2", "--impl=plain"]
+    default, padded = rows(*flags, program=FAULTY, env={"FAULT": "late-start", "FAULT_AFTER": 1})
+    assert 100 < default["real_time"] < 125
+    assert padded["speedup"] == pytest.approx(1)
+
+
 def test_typed_lists_of_one_name_differ_in_their_digests():
     def digest(pattern):
         (row,) = rows("--backend=openmp", "--allocator=default", f"--pattern={pattern}", *FAST)
