@@ -199,7 +199,7 @@ class Explainer {
       Finding& finding =
           all.emplace_back(Finding{change.name(), change.what, m.speedup.value(), change.is_same});
       if (change.name() == "prefetch") {
-        finding.what += fmt::format(" to L{}, {} lines ahead", m.tuning.prefetch_level,
+        finding.what += fmt::format(" to L{}, at a distance of {}", m.tuning.prefetch_level,
                                     m.tuning.prefetch_distance);
       }
       if (change.seconds && finding.gains())
@@ -231,13 +231,16 @@ class Explainer {
   std::optional<Evidence::Latency> measure_latency() {
     progress_.stage("measuring latency");
     std::vector<double> nanoseconds;
+    double chains = 1;
     for (const Case& probe : latency_probes(*subject_)) {
+      chains = static_cast<double>(probe.number("chains"));
       const CaseResult result = measure({&probe}).results.front();
       warn_of_missing(probe, result.missing);
       if (result.missing) return {};
       nanoseconds.push_back(nanoseconds_of({probe, result.repetitions}));
     }
-    return {{nanoseconds.front(), nanoseconds.front() / std::ranges::min(nanoseconds)}};
+    const double one = nanoseconds.front();
+    return {{one, std::min(one / std::ranges::min(nanoseconds), chains)}};
   }
 
   Limit find_limit() {

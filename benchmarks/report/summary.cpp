@@ -208,8 +208,10 @@ std::string latency_sentence(const Findings& findings) {
                                           details(one, described(*one.c)));
   if (several.empty()) return latency + '.';
   const Finding best = std::ranges::min(several, {}, time);
-  return fmt::format("{}, and {} chains keep {:.0f} in flight.", latency, best.c->number("chains"),
-                     time(one) / time(best));
+  // A chain has one miss in flight at most, so a greater ratio is drift between the rows.
+  const Index chains = best.c->number("chains");
+  return fmt::format("{}, and {} chains keep {:.0f} in flight.", latency, chains,
+                     std::min(time(one) / time(best), static_cast<double>(chains)));
 }
 
 std::string patterns_sentence(const Findings& findings) {

@@ -80,13 +80,14 @@ def chase(size, chains, nanoseconds, options="", backend="OpenMP", **counters):
 def machine(most_chains=64):
     """100 ns of latency, 40 ns more on base pages, and 16 misses in flight."""
     cases = []
-    for size in (1 << power for power in range(12, 31, 2)):
+    for size in (1 << power for power in range(12, 31)):
         levels = ((32 << 10, 1.5), (512 << 10, 4), (32 << 20, 15), (size, 100))
         latency = next(time for limit, time in levels if size <= limit)
         label = "fits in cache" * (latency < 100)
         cases.append(chase(size, 1, latency, label=label))
         cases.append(chase(size, 1, latency * (1.4 if size > 8 << 20 else 1), "pages:base/"))
-        cases.append(measured(uniform(n=size // 8, rand=100), 200 / latency, label=label))
+        gather = uniform(n=size // 64, stride=8, rand=100)
+        cases.append(measured(gather, 200 / latency, label=label))
         cases.append(measured(uniform("Copy", n=size // 8), 38 + 200 / latency, label=label))
     chains = [1 << power for power in range(1, most_chains.bit_length())]
     return cases + [chase(1 << 30, count, 100 / min(count, 16)) for count in chains]

@@ -119,7 +119,7 @@ def test_larger_rows_that_fall_back_are_told(saved):
     assert "; at 4 KiB they fall back to 50%." in opening(saved(*cases))[0]
 
 
-def test_machine_sweep_gives_its_four_figures_and_marks_the_caches(saved):
+def test_machine_sweep_gives_its_three_figures_and_marks_the_caches(saved):
     devices = [{"backend": "OpenMP", "name": "CPU", "line_bytes": "64"}]
     path = saved(*sweeps.machine(), caches=sweeps.CACHES, devices=devices)
     text, picture = opening(path)
@@ -132,7 +132,8 @@ def test_machine_sweep_gives_its_four_figures_and_marks_the_caches(saved):
     assert found.keys() == {"latency", "chains", "footprint"}
     assert numbers(picture)["", "base pages", str(1 << 30)] == pytest.approx(140)
     assert numbers(found["chains"])["", "1 GiB, huge pages", "4"] == pytest.approx(25)
-    assert numbers(found["footprint"])["", "Gather, shuffled", "65536"] == pytest.approx(50)
+    by_footprint = numbers(found["footprint"])
+    assert by_footprint["", "Gather, shuffled, stride:8", "65536"] == pytest.approx(50)
     for slug in ("latency", "footprint"):
         posts = [post.label for post in found[slug].panels[0].posts]
         assert posts == ["L1 32 KiB", "L2 512 KiB", "L3 32 MiB"]
@@ -143,6 +144,7 @@ def test_machine_sweep_gives_its_four_figures_and_marks_the_caches(saved):
     ("cases", "words"),
     [
         (sweeps.machine(most_chains=8), "at least 8 misses"),
+        ([sweeps.chase(1 << 30, 1, 200), sweeps.chase(1 << 30, 4, 25)], "at least 4 misses"),
         ([sweeps.chase(1 << 30, 1, 101, "pages:base/")], "the TLB has no cost that this run can"),
         (
             [

@@ -57,7 +57,7 @@ footer { margin-top: 3rem }
   img { max-height: 215mm; object-fit: contain }
   table { font-size: 8pt }
   th, td { padding: .1rem .3rem }
-  td:last-child { overflow-wrap: anywhere }
+  td:last-child:not(.number) { overflow-wrap: anywhere; min-width: 9em }
 }
 </style>
 """

@@ -10,7 +10,7 @@ from . import documents
 from .documents import Object, number, objects
 from .profiles import require_known_format
 
-# For each count, the list that holds it. Profiles of release 0.1.0 have only the first.
+# For each count, the list that holds it. Older profiles have only the first.
 _LISTS = {"sectors": "accesses", "wavefronts": "shared_accesses"}
 
 Line = tuple[str, int]  # a source file and line, or "PTX" and the line there

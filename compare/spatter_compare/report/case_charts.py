@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..charts.model import Axis, Bars, Chart, Curve, Lines, Point, Rule
+from ..charts.model import Axis, Bars, Chart, Curve, Lines, Point
 from ..inputs.names import SHAPE_OPTIONS
 from ..inputs.profiles import Profile
 from ..text import counted
-from .machines import stream_of
+from .machines import stream_rule
 from .rows import Row, along, grouped, joined, representative
 from .sweep_charts import BANDWIDTH
 
@@ -25,7 +25,6 @@ def decks(rows: Sequence[Row]) -> Iterator[Chart]:
     for (source, options), members in runs.items():
         entries = grouped(members, entry_name)
         bars = [representative(same).bar(label) for label, same in entries.items()]
-        stream = stream_of(members)
         yield Chart(
             "patterns",
             f"Decks, matrices and patterns: {joined(source.title, options)}",
@@ -34,7 +33,7 @@ def decks(rows: Sequence[Row]) -> Iterator[Chart]:
             "data is served from cache, and can pass STREAM.",
             Axis("Entry"),
             BANDWIDTH,
-            [Bars("", bars, Rule(f"STREAM ({members[0].baseline})", stream) if stream else None)],
+            [Bars("", bars, stream_rule(members))],
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..charts.model import Axis, Chart, Curve, Lines, Point, Rule
 from ..text import figure, size_text
-from .machines import stream_of
+from .machines import stream_rule
 from .rows import Row, along, axis, doubt, grouped, joined, order_of, representative
 from .sources import Source
 from .sweep_charts import BANDWIDTH
@@ -91,7 +91,8 @@ def _flight_sentence(rows: Sequence[Row]) -> str:
     if curve is None:
         return ""
     chains, fastest = min(curve.items(), key=lambda item: _nanoseconds(item[1]))
-    flight = _nanoseconds(curve[1]) / _nanoseconds(fastest)
+    # A chain has one miss in flight at most, so a greater ratio is drift between the rows.
+    flight = min(_nanoseconds(curve[1]) / _nanoseconds(fastest), chains)
     # A curve that still falls steeply at its end has not found the limit.
     before = _nanoseconds(curve[sorted(curve)[-2]])
     is_open = chains == max(curve) and before > 1.2 * _nanoseconds(fastest)
@@ -165,7 +166,6 @@ def footprint_chart(scans: dict[str, list[Row]]) -> Iterator[Chart]:
     if not scans:
         return
     rows = [row for own in scans.values() for row in own]
-    stream = stream_of(rows)
     curves = [
         Curve(label, [row.point(size, row.rate) for size, row in along(own, footprint).items()])
         for label, own in scans.items()
@@ -177,12 +177,5 @@ def footprint_chart(scans: dict[str, list[Row]]) -> Iterator[Chart]:
         "A curve falls where its arrays leave a cache.",
         _FOOTPRINT,
         Axis(BANDWIDTH.label, "log"),
-        [
-            Lines(
-                "",
-                curves,
-                Rule(f"STREAM ({rows[0].baseline})", stream) if stream else None,
-                _posts(rows[0].source),
-            )
-        ],
+        [Lines("", curves, stream_rule(rows), _posts(rows[0].source))],
     )

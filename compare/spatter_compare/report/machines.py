@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from ..charts.model import Rule
 from ..errors import at_place
 from ..inputs.results import Result
 from ..text import counted
@@ -86,6 +87,11 @@ def baselines(rows: Sequence[Row]) -> list[float]:
 
     held = [row for row in rows if row.stream]
     return [row.stream for row in held if row.stream and kind(row) == kind(held[0])]
+
+
+def stream_rule(rows: Sequence[Row]) -> Rule | None:
+    stream = stream_of(rows)
+    return Rule(f"STREAM ({rows[0].baseline.removesuffix(' STREAM')})", stream) if stream else None
 
 
 def stream_of(rows: Sequence[Row]) -> float | None:

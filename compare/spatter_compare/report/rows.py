@@ -86,7 +86,7 @@ class Row:
         """Millions a second."""
         if self.case.item_rate:
             return self.case.item_rate / 1e6 * self._over_median
-        # Release 0.1.0 has no such counter, and counts 16 bytes for each of these indices.
+        # Older files have no such counter, and count 16 bytes for each of these indices.
         return self.rate * 1e3 / 16 if self.name.is_uniform and not self.name.is_shaped else None
 
     @property

@@ -103,7 +103,8 @@ def _body(
 def _stride_sweeps(rows: Sequence[Row]) -> list[Row]:
     """One device's uniform series, the leading one first.
 
-    A series of one stride is left to the figures of footprints and shapes, where they show it.
+    A series with one stride for each kernel is left to the figures of footprints and shapes, where
+    they show it.
     """
     uniform = [row for row in rows if row.name.is_uniform]
     elsewhere = {row for scan in limits.footprint_scans(rows).values() for row in scan}
@@ -112,9 +113,14 @@ def _stride_sweeps(rows: Sequence[Row]) -> list[Row]:
     kept = [
         series
         for series in grouped(uniform, lambda row: row.series).values()
-        if len(set(map(axis("stride"), series))) > 1 or elsewhere.isdisjoint(series)
+        if _varies_stride(series) or elsewhere.isdisjoint(series)
     ]
     return [row for series in sorted(kept, key=leading.isdisjoint) for row in series]
+
+
+def _varies_stride(series: Sequence[Row]) -> bool:
+    kernels = grouped(series, lambda row: row.name.kernel).values()
+    return any(len(set(map(axis("stride"), own))) > 1 for own in kernels)
 
 
 def _limit_items(rows: Sequence[Row], summarised: set[Source]) -> list[Item]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..charts.model import Axis, Bars, Chart, Curve, Grid, Lines, Point, Rule
-from .machines import stream_of
+from .machines import stream_rule
 from .paper_systems import CREDIT
 from .rows import Row, along, axis, grouped, joined, order_of, representative
 
@@ -119,8 +119,7 @@ def shuffling(rows: Sequence[Row]) -> Iterator[Chart]:
     """Figure 7, beside its ordered twin."""
     for series, members in grouped(rows, lambda row: row.series).items():
         moves = sorted(_moves(members), key=_rand)
-        stream = stream_of(members)
-        rule = Rule(f"STREAM ({members[0].baseline})", stream) if stream else None
+        rule = stream_rule(members)
         if len(set(map(_stride, members))) == 1:
             cases = grouped(
                 members, lambda r: r.name.described("n", "vec", "block", *r.name.options)
