@@ -84,7 +84,7 @@ using enum Role;
 
 // clang-format off
 constexpr auto kParameters = std::to_array<Parameter>({
-    {.key = "elements", .role = kAxis, .value_help = "N", .help = "Accesses in a pass (4194304)",
+    {.key = "elements", .role = kAxis, .value_help = "N", .help = "Accesses in a pass (4194304 for gathers and scatters)",
      .parse = integer<1>, .name = "n"},
     {.key = "stride", .role = kAxis, .value_help = "N", .help = "Distance between indices (1)",
      .parse = integer<1>, .applies = has_indices},
@@ -135,7 +135,7 @@ constexpr auto kParameters = std::to_array<Parameter>({
     {.key = "pages", .role = kRun, .value_help = "huge|base", .help = "Pages to ask for (huge)",
      .parse = [](Text t) { return word(t, {"huge", "base"}); }, .fallback = "huge"},
     {.key = "threads", .role = kRun, .value_help = "N",
-     .help = "Threads (one for each allowed core)", .parse = integer<1, kMostThreads>,
+     .help = "OpenMP threads (one for each allowed core)", .parse = integer<1, kMostThreads>,
      .name = "omp_threads", .alias = "omp-threads", .needs = &Capabilities::set_threads},
     {.key = "bank-geometry", .role = kRun, .value_help = "BANKSxBYTES",
      .help = "What padded spreads arrays over (L1's sets), or sx-aurora",
@@ -151,7 +151,7 @@ constexpr auto kParameters = std::to_array<Parameter>({
      .parse = [](Text t) { return word(t, {"weak", "strong"}); }, .fallback = "weak",
      .takes_list = false, .applies = [](const Case& c) { return c.ranks > 1; }},
     {.key = "l2-persist", .role = kRun, .value_help = "[=BEGIN:END]",
-     .help = "Keep the source, or these bytes of it, in a GPU's L2",
+     .help = "CUDA: keep the source, or these bytes of it, in the L2",
      .parse = byte_range, .takes_list = false, .implied = "all", .needs = &Capabilities::persist_l2},
 });
 // clang-format on

@@ -7,7 +7,11 @@
 namespace spatter {
 
 /// Times one of `cases` whenever standard input asks, so that `spatter_compare ab` can have two
-/// builds take turns. docs/comparing.md has the protocol. Returns when the input ends.
+/// builds take turns. Returns when the input ends.
+///
+/// It first prints a line of JSON with `protocol`, `cases` and `context`. Each line of input, which
+/// is `open NAME`, `retune NAME`, `turn` or `close`, then gets one with a `status`, and for a turn
+/// its `seconds`.
 void take_turns(const std::vector<Case>& cases, OpenDevices& devices, Resources& resources,
                 Console& console);
 
