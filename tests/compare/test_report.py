@@ -220,6 +220,7 @@ def test_any_part_of_any_runs_gives_a_report_with_all_its_rows(tmp_path):
     explained, entry = sweeps.explained(aos=2, sort=1)
     cases = [*sweeps.quick(), *sweeps.quick(backend="CUDA", n=1 << 26), *sweeps.fields()]
     cases += [*sweeps.deck(), *sweeps.shapes(), *sweeps.machine(), *explained]
+    cases = list({row["name"]: (row,) for (row,) in cases}.values())  # The sweeps share a case.
     optional = ["stream_bytes_per_second", "items_per_second", "ns_per_access", "speedup_low"]
     optional += ["bytes_per_second_high", "bytes_per_joule", "label"]
 
