@@ -149,8 +149,9 @@ def test_every_shared_deck_runs_shortened():
 
 
 @needs_shared
-@pytest.mark.parametrize("file", sorted(SHARED.glob("matrices/*.mtx")), ids=lambda file: file.stem)
-def test_matrices_agree_with_scipy(tmp_path, file):
+@pytest.mark.parametrize("name", sorted(file.name for file in SHARED.glob("matrices/*.mtx")))
+def test_matrices_agree_with_scipy(tmp_path, name):
+    file = SHARED / "matrices" / name
     # Older SciPy wants an exact banner, and no blank lines.
     lines = [line.strip() for line in file.read_text().splitlines() if line.strip()]
     (tmp_path / "clean.mtx").write_text("\n".join(["%%" + lines[0].lstrip("%"), *lines[1:], ""]))
