@@ -15,6 +15,8 @@ void move_rows(const Operands& operands, const Span& span, const Share& share) {
   for (int field = 0; field < fields; ++field) {
     targets[field] = static_cast<T*>(operands.target[field]) + span.target * width;
     sources[field] = static_cast<const T*>(operands.source[field]) + span.source * width;
+    // Or g++ adds the span's offsets again in each access, which leaves fewer misses in flight.
+    asm("" : "+r"(targets[field]), "+r"(sources[field]));
   }
   for (Index begin = share.first; begin < share.end; begin += share.step) {
     const Index end = std::min(share.end, begin + share.chunk);
