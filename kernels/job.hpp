@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "allocators/layout.hpp"
@@ -66,10 +67,16 @@ struct Tuning {
   /// Places in its chunk that a CPU thread works on by turns, for more misses in flight. Labels
   /// call them streams.
   Index parts = 1;
-  Index prefetch_level = 1;      ///< the cache that prefetches fill
-  Index prefetch_distance = 64;  ///< in accesses, or for wide rows in lines; a multiple of 16
+  Index prefetch_level = 1;      ///< the cache that prefetches fill, or kNonTemporal
+  Index prefetch_distance = 64;  ///< in accesses, or for wide rows in lines
+
+  /// The hint for data that is used once, and should leave the caches soon after.
+  static constexpr Index kNonTemporal = 0;
 
   bool prefetches() const { return variant.ends_with("prefetch"); }
+  std::string prefetch_hint() const {
+    return prefetch_level == kNonTemporal ? "NTA" : "L" + std::to_string(prefetch_level);
+  }
   bool streams() const { return variant.find("stream") != std::string_view::npos; }
   bool operator==(const Tuning&) const = default;
 };

@@ -69,6 +69,14 @@ struct Typed {
             static_cast<const Entry*>(o.gather), static_cast<const Entry*>(o.scatter),
             static_cast<const Entry*>(o.inner)};
   }
+
+  /// Gives void pointers their types.
+  template <class T, class Listed>
+  constexpr Typed<T, Listed> as() const {
+    return {static_cast<T*>(target), static_cast<const T*>(source),
+            static_cast<const Listed*>(gather), static_cast<const Listed*>(scatter),
+            static_cast<const Listed*>(inner)};
+  }
 };
 
 /// Repeat i starts at row first + (i / period) x shift, plus table[i mod period] if period > 1.

@@ -27,5 +27,5 @@ set_source_files_properties(moves/plain_loops.cpp moves/plain_row_loops.cpp move
                             "-fno-builtin;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 # These are unrolled and vectorised by hand; -O3 would only add copies of them.
 set_source_files_properties(moves/scalar_loops.cpp moves/simd_loops.cpp moves/row_loops.cpp
-                            moves/short_row_loops.cpp moves/sum_loops.cpp
+                            moves/sum_loops.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #if defined(__x86_64__)
@@ -12,11 +13,17 @@
 // Non-temporal stores of 4, 8 and 16 bytes, which Highway does not offer.
 namespace spatter {
 
-template <class T>
+/// Neighbours in a register. They are streamed to an address that is a multiple of their size.
+template <class T, int Bytes = 16, bool IsVector = (Bytes > sizeof(T))>
 struct Bundle {
-  /// 16 bytes of neighbours. They are streamed to an address that is a multiple of 16.
-  using Type [[gnu::vector_size(16)]] = T;
-  static constexpr int kLanes = 16 / sizeof(T);
+  using Type [[gnu::vector_size(Bytes)]] = T;
+  static constexpr int kLanes = Bytes / sizeof(T);
+};
+
+/// g++ would keep a vector of one lane in memory.
+template <class T, int Bytes>
+struct Bundle<T, Bytes, false> {
+  using Type = T;
 };
 
 template <class T>
@@ -71,5 +78,23 @@ void stream_bundle(T* cells, typename Bundle<T>::Type values) {
 inline void finish_streaming() {}
 
 #endif
+
+/// Streams whole floats, 16 bytes at a time where `to` is aligned for that.
+[[gnu::always_inline]] inline void stream_bytes(char* to, const char* from, std::int64_t bytes) {
+  const auto copy = [&]<class Word>(Word word) {
+    std::memcpy(&word, from, sizeof word);
+    if constexpr (sizeof word == 16) stream_bundle(reinterpret_cast<float*>(to), word);
+    if constexpr (sizeof word < 16) stream(reinterpret_cast<Word*>(to), word);
+    to += sizeof word;
+    from += sizeof word;
+    bytes -= sizeof word;
+  };
+  if ((reinterpret_cast<std::uintptr_t>(to) & 4) != 0 && bytes >= 4) copy(std::uint32_t());
+  if ((reinterpret_cast<std::uintptr_t>(to) & 8) != 0 && bytes >= 8) copy(std::uint64_t());
+  for (; bytes >= 32; copy(Bundle<float>::Type())) copy(Bundle<float>::Type());
+  if (bytes >= 16) copy(Bundle<float>::Type());
+  if (bytes >= 8) copy(std::uint64_t());
+  if (bytes >= 4) copy(std::uint32_t());
+}
 
 }  // namespace spatter

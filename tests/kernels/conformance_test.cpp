@@ -196,6 +196,34 @@ TEST_P(Conformance, TypesRowsAndFields) {
   }
 }
 
+// OpenMP has a loop for each size of short row, and sums short bags four at a time.
+class EverySize : public Conformance {};
+
+TEST_P(EverySize, OfRowAndBag) {
+  std::vector<std::pair<int, int>> sizes = {{4, 65}, {4, 130}, {4, 600}, {8, 33}, {8, 300}};
+  for (const int bytes : {4, 8}) {
+    for (int width = 1; width * bytes <= 160; ++width) sizes.emplace_back(bytes, width);
+  }
+  for (std::size_t step = 0; step < sizes.size(); ++step) {
+    const auto [element_bytes, width] = sizes[step];
+    Pattern pattern = uniform_pattern(sides(), 701, 2, 100, 1);
+    pattern.shape = {element_bytes, step % 3 == 0 ? 4 : 8, width, step % 4 == 0 ? 3 : 1};
+    if (GetParam().kernel->effect == Effect::kSums)
+      pattern.shape.bag = std::array{2, 7, 16, 20, 70}[step % 5];
+    const auto workload = workload_for(pattern);
+    for (const std::string& target : simd_targets()) {
+      use_simd_target(target);
+      for (const std::string_view variant : workload->passes(0).choices().variants)
+        EXPECT_TRUE(runs_right(*workload, {variant, 32, 0, 1, Tuning::kNonTemporal, 32}));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, EverySize,
+                         subjects([](const Kernel& k) { return k.family().name() == "moves"; },
+                                  true),
+                         name_of);
+
 INSTANTIATE_TEST_SUITE_P(All, Conformance,
                          subjects([](const Kernel& k) { return k.family().name() == "moves"; }),
                          name_of);

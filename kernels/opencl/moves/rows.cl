@@ -9,6 +9,11 @@
 #endif
 #define UNITS (WIDTH / UNIT_WIDTH)
 
+// On a CPU a tuned work item goes through its rows once for each field, so that its stores fill
+// whole lines. Elsewhere it goes through them once, for all fields.
+#define FIELDS_AT_ONCE (ON_HOST && (STREAMS || PREFETCHES) ? 1 : FIELDS)
+#define EACH_FIELD _Pragma("unroll") for (int field = turn; field < turn + FIELDS_AT_ONCE; ++field)
+
 // The element of a buffer at which each field starts.
 typedef struct {
   long at[FIELDS];
@@ -32,9 +37,8 @@ INLINE void put_unit(global UNIT* cells, UNIT values) {
 #endif
 }
 
-INLINE void fetch_rows(global const REAL* buffer, const Starts* starts, long row) {
-#pragma unroll
-  for (int field = 0; field < FIELDS; ++field) {
+INLINE void fetch_rows(global const REAL* buffer, const Starts* starts, int turn, long row) {
+  EACH_FIELD {
     for (int k = 0; k < WIDTH; k += 64 / REAL_BYTES)
       fetch(buffer, starts->at[field] + row * WIDTH + k);
   }
@@ -66,48 +70,50 @@ kernel void rows(global REAL* target, Starts targets, global const REAL* source,
     const long source_row = 0;
     const long target_row = 0;
 #endif
+    for (int turn = 0; turn < FIELDS; turn += FIELDS_AT_ONCE) {
 #if OPERATION == SUM
-    for (long bag = first; bag < end; bag += row_step) {
-      const long stop = min(length, (bag + 1) * BAG);
-      for (long j = bag * BAG + ahead; PREFETCHES && j < min(length, stop + ahead); ++j)
-        fetch_rows(source, &sources, source_row + lists.gather[j]);
-#pragma unroll
-      for (int field = 0; field < FIELDS; ++field) {
-        for (int unit = lane; unit < UNITS; unit += LANES) {
-          UNIT sum = 0;
+      for (long bag = first; bag < end; bag += row_step) {
+        const long stop = min(length, (bag + 1) * BAG);
+        for (long j = bag * BAG + ahead; PREFETCHES && j < min(length, stop + ahead); ++j)
+          fetch_rows(source, &sources, turn, source_row + lists.gather[j]);
+        EACH_FIELD {
+          for (int unit = lane; unit < UNITS; unit += LANES) {
+            UNIT sum = 0;
 #pragma unroll 4
-          for (long j = bag * BAG; j < stop; ++j)
-            sum += row_at(source + sources.at[field], source_row + lists.gather[j])[unit];
-          put_unit(row_at(target + targets.at[field], target_row + bag) + unit, sum);
+            for (long j = bag * BAG; j < stop; ++j)
+              sum += row_at(source + sources.at[field], source_row + lists.gather[j])[unit];
+            put_unit(row_at(target + targets.at[field], target_row + bag) + unit, sum);
+          }
         }
       }
-    }
 #else
-    for (long j = first; j < end; j += IN_FLIGHT * row_step) {
-      if (PREFETCHES && j + ahead < length) {
-        const long later = source_of(lists, j + ahead);
-        if (GATHERS) fetch_rows(source, &sources, source_row + later);
-        if (SCATTERS && !STREAMS)
-          fetch_rows(target, &targets, target_row + target_of(lists, j + ahead, later));
-      }
-      long read[IN_FLIGHT];
-      long written[IN_FLIGHT];
+      for (long j = first; j < end; j += IN_FLIGHT * row_step) {
+        if (PREFETCHES && j + ahead < length) {
+          const long later = source_of(lists, j + ahead);
+          if (GATHERS) fetch_rows(source, &sources, turn, source_row + later);
+          if (SCATTERS && !STREAMS)
+            fetch_rows(target, &targets, turn, target_row + target_of(lists, j + ahead, later));
+        }
+        long read[IN_FLIGHT];
+        long written[IN_FLIGHT];
 #define EACH_IN_FLIGHT \
   _Pragma("unroll") for (int k = 0; k < IN_FLIGHT; ++k) if (k == 0 || j + k * row_step < end)
-      EACH_IN_FLIGHT {
-        read[k] = source_of(lists, j + k * row_step);
-        written[k] = target_row + target_of(lists, j + k * row_step, read[k]);
-      }
-#pragma unroll
-      for (int field = 0; field < FIELDS; ++field) {
-        for (int unit = lane; unit < UNITS; unit += LANES) {
-          UNIT values[IN_FLIGHT];
-          EACH_IN_FLIGHT values[k] = row_at(source + sources.at[field], source_row + read[k])[unit];
-          EACH_IN_FLIGHT put_unit(row_at(target + targets.at[field], written[k]) + unit, values[k]);
+        EACH_IN_FLIGHT {
+          read[k] = source_of(lists, j + k * row_step);
+          written[k] = target_row + target_of(lists, j + k * row_step, read[k]);
+        }
+        EACH_FIELD {
+          for (int unit = lane; unit < UNITS; unit += LANES) {
+            UNIT values[IN_FLIGHT];
+            EACH_IN_FLIGHT values[k] =
+                row_at(source + sources.at[field], source_row + read[k])[unit];
+            EACH_IN_FLIGHT put_unit(row_at(target + targets.at[field], written[k]) + unit,
+                                    values[k]);
+          }
         }
       }
-    }
 #endif
+    }
   }
 }
 #endif

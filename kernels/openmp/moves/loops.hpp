@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
-#include <stdexcept>
 #include <utility>
 
 #include "kernels/moves/form.hpp"
@@ -19,10 +17,8 @@ using Index = std::int64_t;
 
 #define SPATTER_INLINE [[gnu::always_inline]] inline
 
-struct Prefetch {
-  Index level = 1;     ///< the cache to fill
-  Index distance = 0;  ///< 0: none
-};
+/// The `level` of a loop that prefetches nothing. Tuning::prefetch_level has the others.
+inline constexpr Index kNoPrefetch = -1;
 
 /// A thread's chunks of a static schedule: [first, first + chunk), and again every `step`, below
 /// `end`. They count the rows of a dense target, or the repeats of a replay.
@@ -31,8 +27,10 @@ struct Share {
   Index chunk;
   Index step;
   Index end;
+  Index tile;  ///< rows that are moved in one field before the next field's turn
   Index parts;
-  Prefetch prefetch;
+  Index level;
+  Index distance;  ///< of the prefetches, in cache lines; 0 without them
 };
 
 /// One repeat of a list, and the rows at which it starts.
@@ -49,14 +47,48 @@ struct Replay {
   Index own_target;  ///< the row at which this thread's dense target starts
 };
 
+/// Where to prefetch: `entries` further down the list, and `source` and `target` bytes further on.
+struct Lookahead {
+  Index level = kNoPrefetch;
+  Index entries = 0;
+  Index source = 0;
+  Index target = 0;
+  Index in_order = 0;  ///< accesses ahead in the arrays that are read in order
+};
+
+/// Rows [begin, end) of a dense target, in one field. `arrays.target` is then at row `begin`.
+struct Tile {
+  Typed<void, void> arrays;
+  Index begin;
+  Index end;
+  Index row_bytes;
+  Index bag;
+  Index length;  ///< of the list
+  Lookahead ahead;
+  char* stage;  ///< null, or where rows are collected so that they can be streamed in whole lines
+  Index staged_rows;
+};
+
 using AlongList = void (*)(const Operands&, const Span&, const Share&);
 using AlongRepeats = void (*)(const Operands&, const Replay&, const Share&);
 
-/// Either is null where a variant has no such loop.
+/// What a variant has for one job. A tuned one has `move`, which tiles.cpp calls for each tile.
 struct Loops {
-  AlongList along_list = nullptr;        ///< moves a share of one list
-  AlongRepeats along_repeats = nullptr;  ///< moves the whole list for a share of the repeats
+  void (*move)(const Tile&) = nullptr;
+  bool is_staged = false;  ///< `move` wants Tile::stage
+  bool streams = false;
+  bool replays = true;
+  /// Loops that take the place of the tiles, where they are not null.
+  AlongList along_list = nullptr;
+  AlongRepeats along_repeats = nullptr;
+
+  bool exists() const { return move != nullptr || along_list != nullptr; }
 };
+
+/// Moves a share of one list.
+void along_list(const Loops& loops, const Operands& o, const Span& span, const Share& share);
+/// Moves the whole list for a share of the repeats.
+void along_repeats(const Loops& loops, const Operands& o, const Replay& replay, const Share& share);
 
 /// What selects a compiled loop.
 struct LoopKey {
@@ -67,30 +99,91 @@ struct LoopKey {
   bool streams;     ///< stores are non-temporal
 };
 
-/// For single elements. simd_loops() is for the SIMD target in use, as are the last two below.
+/// For rows of one element. simd_loops() is for the SIMD target in use, as are the last two below.
 Loops plain_loops(const LoopKey& key);
 Loops scalar_loops(const LoopKey& key);
 Loops simd_loops(const LoopKey& key);
-/// For rows, fields and bags.
+/// For longer rows, and bags.
 Loops plain_row_loops(const LoopKey& key);
 Loops row_loops(const LoopKey& key);
 Loops sum_loops(const LoopKey& key);
-/// A quicker loop than row_loops() has, for some short rows with prefetches; else null.
-AlongList short_row_loop(const LoopKey& key);
+
+/// stream_bytes(), with the widest stores that the CPU has.
+void stream_lines(char* to, const char* from, Index bytes);
+
+/// Goes through a tile's dense target: at once, or a stage at a time, which it then streams.
+class Output {
+ public:
+  SPATTER_INLINE Output(const Tile& tile, bool scatters)
+      : tile_(tile),
+        is_staged_(!scatters && tile.stage != nullptr),
+        begin_(tile.begin),
+        end_(tile.begin) {}
+
+  SPATTER_INLINE bool next() {
+    if (is_staged_ && end_ > begin_) {
+      stream_lines(
+          static_cast<char*>(tile_.arrays.target) + (begin_ - tile_.begin) * tile_.row_bytes,
+          tile_.stage, (end_ - begin_) * tile_.row_bytes);
+    }
+    begin_ = end_;
+    end_ = is_staged_ ? std::min(tile_.end, begin_ + tile_.staged_rows) : tile_.end;
+    return begin_ < end_;
+  }
+
+  /// The rows to write next, and where.
+  Index begin() const { return begin_; }
+  Index end() const { return end_; }
+  char* place() const { return is_staged_ ? tile_.stage : static_cast<char*>(tile_.arrays.target); }
+
+ private:
+  const Tile& tile_;
+  bool is_staged_;
+  Index begin_;
+  Index end_;
+};
 
 /// Entries that a loop may read past the end of a list, in its guard.
 inline constexpr Index kSpareEntries = 128;
-/// The farthest that a loop can be asked to prefetch.
-inline constexpr Index kLargestDistance = 512;
 
-// The element may lie outside the array, so its address is formed without pointer arithmetic.
-template <int Level, class T>
-SPATTER_INLINE void prefetch(const T* base, Index index, Index further = 0) {
-  const auto address = reinterpret_cast<std::uintptr_t>(base) +
-                       sizeof(T) * static_cast<std::uintptr_t>(further) +
-                       sizeof(T) * static_cast<std::uintptr_t>(index);
+/// The most that is prefetched of one row.
+inline constexpr Index kMostPrefetchedBytes = 2048;
+
+/// Asks for the line `bytes` after `base`. That may lie outside the array, so the address is formed
+/// without pointer arithmetic.
+template <int Level>
+SPATTER_INLINE void prefetch(const void* base, std::uintptr_t bytes) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 4 - Level);
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + bytes),
+                     0, (4 - Level) % 4);
+}
+
+/// Runs the statements with `level` as the constant kLevel, unless it is kNoPrefetch. It is a macro
+/// since a function could not inline a lambda that has a SIMD target of its own.
+#define SPATTER_AT_LEVEL(level, ...) \
+  if ((level) >= 0) {                \
+    if ((level) == 2) {              \
+      constexpr int kLevel = 2;      \
+      __VA_ARGS__                    \
+    } else if ((level) > 0) {        \
+      constexpr int kLevel = 1;      \
+      __VA_ARGS__                    \
+    } else {                         \
+      constexpr int kLevel = 0;      \
+      __VA_ARGS__                    \
+    }                                \
+  }
+
+template <Form F, class O>
+SPATTER_INLINE Index source_at(const O& o, Index j) {
+  if constexpr (F.gathers) return o.gather[F.nested ? o.inner[j] : j];
+  return j;
+}
+
+template <Form F, class O>
+SPATTER_INLINE Index target_at(const O& o, Index j) {
+  if constexpr (F.scatters) return o.scatter[F.nested ? o.inner[j] : j];
+  return j;
 }
 
 // Without this a compiler may delete every repeat but the last, and the check could not tell.
@@ -146,31 +239,10 @@ class Cursor {
   Index origin_;
 };
 
-/// Calls `move(span)` for each of a thread's repeats. For loops that do much in each.
-template <class Move>
-void for_each_repeat(const Operands& o, const Replay& replay, const Share& share,
-                     const Move& move) {
-  for (Index first = share.first; first < share.end; first += share.step) {
-    Cursor<true> gathered(replay.source, first);
-    Cursor<true> scattered(replay.target, first);
-    Cursor<false> read(replay.source, first);
-    Cursor<false> written(replay.target, first);
-    for (Index left = std::min(share.chunk, share.end - first); left > 0; --left) {
-      move(Span{replay.length, o.gather != nullptr ? gathered.next() : read.next(),
-                o.scatter != nullptr ? scattered.next() : replay.own_target + written.next()});
-      keep_repeat();
-    }
-  }
-}
-
-/// Replays by calling `along_list` for the whole of each repeat.
-void repeat_by_repeat(AlongList along_list, const Operands& o, const Replay& replay,
-                      const Share& share);
-
-template <AlongList Loop>
-void repeats_of(const Operands& o, const Replay& replay, const Share& share) {
-  repeat_by_repeat(Loop, o, replay, share);
-}
+/// How a replay of `length` indices prefetches. Of a short list it looks whole cycles of the deltas
+/// ahead, and at least a page: where neighbours share lines, 64 elements alone are too few misses.
+Lookahead replay_lookahead(const Shape& shape, const Replay& replay, const Share& share,
+                           bool is_nested);
 
 /// Calls `action(element, entry)` with values of the shape's two types.
 template <class Action>

@@ -16,9 +16,7 @@ static_assert(kSpareEntries * sizeof(Index) <= Layout::kGuardBytes);
 
 Loops tuned_row_loops(const LoopKey& key) {
   if (kForms[key.form].operation == Operation::kSum) return sum_loops(key);
-  Loops loops = row_loops(key);
-  if (const AlongList quicker = short_row_loop(key)) loops.along_list = quicker;
-  return loops;
+  return key.shape.width == 1 ? scalar_loops(key) : row_loops(key);
 }
 
 struct Variant {
@@ -57,7 +55,8 @@ class MovePasses final : public Passes {
   }
 
   Choices choices() const override {
-    Choices choices{{}, {8, 4, 16}, {0, 4096}, {1, 2}, {2, 1}, {64, 32, 128, 256}};
+    Choices choices{
+        {}, {8, 4, 16}, {0, 4096}, {1, 2}, {2, 1, Tuning::kNonTemporal}, {64, 32, 128, 256}};
     for (const Variant& variant : kVariants) {
       if (has(loops({variant.name, 8}))) choices.variants.push_back(variant.name);
     }
@@ -69,11 +68,12 @@ class MovePasses final : public Passes {
       choices.prefetch_levels = {1, 2};
       choices.prefetch_distances = {64, 128, 256};
     }
-    // Elsewhere `vec` only sizes the chunks.
+    // Of several fields, `vec` is the tile.
     if (!moves_single_elements(job_)) {
-      choices.vecs = {1};
+      choices.vecs = {32, 64, 16, 8};
       choices.blocks = {0};
-      choices.parts = {1};
+      if (pattern_.shape.fields > 1) choices.parts = {1};
+      if (pattern_.shape.fields == 1) choices.vecs = {8};
     } else if (pattern_.shape.element_bytes + pattern_.shape.index_bytes < 16) {
       choices.vecs = {pattern_.length >= 8 ? 8 : 1};
     }
@@ -83,24 +83,25 @@ class MovePasses final : public Passes {
   void require(const Tuning& tuning) override {
     if (tuning.parts > 1 && (tuning.variant == "plain" || tuning.block > 0))
       throw Skip("only a tuned loop over one whole chunk has several streams");
-    if (tuning.prefetch_distance > kLargestDistance || tuning.prefetch_distance % 16 != 0)
-      throw std::logic_error("the loops cannot prefetch at this distance");
     const Loops found = loops(tuning);
     if (has(found)) return;
     throw Skip(fmt::format("the variant '{}' does not apply to this {}", tuning.variant,
-                           found.along_list != nullptr ? "replayed pattern" : "kernel"));
+                           found.exists() ? "replayed pattern" : "kernel"));
   }
 
   double run(const Tuning& tuning, Index workset, Index passes) override {
     const Loops loop = loops(tuning);
     const Index chunk = chunk_of(tuning);
     const Index pitch = pattern_.scatter ? 0 : split(tuning).pitch;
-    const Prefetch prefetch{tuning.prefetch_level,
-                            tuning.prefetches() ? tuning.prefetch_distance : 0};
     return team_.run([&](int thread) {
-      const Share share{thread * chunk,       chunk,
-                        team_.size() * chunk, by_list_ ? pattern_.target_length() : pattern_.count,
-                        tuning.parts,         prefetch};
+      const Share share{.first = thread * chunk,
+                        .chunk = chunk,
+                        .step = team_.size() * chunk,
+                        .end = by_list_ ? pattern_.target_length() : pattern_.count,
+                        .tile = std::max<Index>(tuning.vec, 1),
+                        .parts = tuning.parts,
+                        .level = tuning.prefetches() ? tuning.prefetch_level : kNoPrefetch,
+                        .distance = tuning.prefetches() ? tuning.prefetch_distance : 0};
       if (share.first >= share.end && !copies_) return;
       for (Index pass = 0, next = workset; pass < passes;
            ++pass, next = next + 1 == job_.worksets ? 0 : next + 1) {
@@ -109,7 +110,7 @@ class MovePasses final : public Passes {
         if (by_list_) {
           each_repeat(loop, operands, share);
         } else {
-          loop.along_repeats(operands, {pattern_.length, source, target, thread * pitch}, share);
+          along_repeats(loop, operands, {pattern_.length, source, target, thread * pitch}, share);
         }
         if (copies_) copies_->reduce(next, thread, shared);
       }
@@ -139,7 +140,7 @@ class MovePasses final : public Passes {
         {form_, batch_number(tuning.vec), pattern_.shape, tuning.prefetches(), variant->streams});
   }
   bool has(const Loops& found) const {
-    return pattern_.count == 1 ? found.along_list != nullptr : found.along_repeats != nullptr;
+    return found.exists() && (pattern_.count == 1 || found.replays);
   }
 
   // Rows of a dense target, or repeats, in a chunk. With no `block` each thread has one chunk.
@@ -157,8 +158,8 @@ class MovePasses final : public Passes {
 
   void each_repeat(const Loops& loop, const Operands& operands, const Share& share) const {
     for (Index repeat = 0; repeat < pattern_.count; ++repeat) {
-      loop.along_list(
-          operands,
+      along_list(
+          loop, operands,
           {pattern_.length, walks_.start_of(kSource, repeat), walks_.start_of(kTarget, repeat)},
           share);
     }

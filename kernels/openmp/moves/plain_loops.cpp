@@ -3,13 +3,22 @@
 namespace spatter {
 namespace {
 
-#include "kernels/openmp/moves/loops_inl.hpp"
+#include "kernels/openmp/moves/elements_inl.hpp"
 
 // The paper's loop: `omp simd` over the elements, and whatever the compiler makes of that.
 template <Form F, class T, class Entry, int Batch>
 struct Plain : ItemTraits<F, T, Entry, Batch> {
   using Arrays = Typed<T, Entry>;
-  static constexpr bool kPrefetchesLists = false;
+  static constexpr bool kIsTiled = false;
+
+  static void along_list(const Operands& operands, const Span& span, const Share& share) {
+    Arrays o = Arrays::of(operands);
+    o.source += span.source;
+    o.target += span.target;
+    const Share own = share;
+    for (Index begin = own.first; begin < own.end; begin += own.step)
+      spatter::move_range<Plain>(o, begin, std::min(own.end, begin + own.chunk), {});
+  }
 
   SPATTER_INLINE static void move(const Arrays& o, Index j, const Lookahead& /*ahead*/) {
     loop(o, j, j + Batch);

@@ -55,20 +55,20 @@ void sum_bags(const Operands& operands, const Span& span, const Share& share) {
 }
 
 template <AlongList Loop>
-constexpr Loops kBoth = {Loop, repeats_of<Loop>};
+constexpr Loops kOnly = {.along_list = Loop};
 
 template <Form F, class T, class Entry>
 Loops loops_for(const Shape& shape) {
   if constexpr (F.operation == Operation::kSum) {
-    return kBoth<sum_bags<T, Entry>>;
+    return kOnly<sum_bags<T, Entry>>;
   } else {
     // Three coordinates are what meshes and particles have.
     if constexpr (!F.nested && (F.gathers || F.scatters) && F.operation != Operation::kExchange) {
-      if (shape.fields == 3 && shape.width == 1) return kBoth<move_rows<F, T, Entry, 3, 1>>;
-      if (shape.fields == 1 && shape.width == 3) return kBoth<move_rows<F, T, Entry, 1, 3>>;
+      if (shape.fields == 3 && shape.width == 1) return kOnly<move_rows<F, T, Entry, 3, 1>>;
+      if (shape.fields == 1 && shape.width == 3) return kOnly<move_rows<F, T, Entry, 1, 3>>;
     }
-    return shape.width == 1 ? kBoth<move_rows<F, T, Entry, 0, 1>>
-                            : kBoth<move_rows<F, T, Entry, 0, 0>>;
+    return shape.width == 1 ? kOnly<move_rows<F, T, Entry, 0, 1>>
+                            : kOnly<move_rows<F, T, Entry, 0, 0>>;
   }
 }
 
@@ -79,13 +79,6 @@ Loops look_up(const LoopKey& key, std::index_sequence<Row...> /*forms*/) {
 }
 
 }  // namespace
-
-void repeat_by_repeat(AlongList along_list, const Operands& o, const Replay& replay,
-                      const Share& share) {
-  const Index rows = (replay.length + o.shape.bag - 1) / o.shape.bag;
-  const Share whole{0, rows, rows, rows, 1, share.prefetch};
-  for_each_repeat(o, replay, share, [&](const Span& span) { along_list(o, span, whole); });
-}
 
 Loops plain_row_loops(const LoopKey& key) {
   return with_types(key.shape, [&](auto element, auto entry) {

@@ -1,4 +1,4 @@
-#include "kernels/openmp/moves/row_queue.hpp"
+#include "kernels/openmp/moves/loops.hpp"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -8,189 +8,202 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace spatter::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
-// Each of these moves one row. `kBytes` is its size, or 0 where that is the shape's. A row that is
-// only moved is opaque, whatever its type.
+#include "kernels/openmp/moves/pieces_inl.hpp"
 
-template <Index Bytes>
-struct CopyRow {
-  static constexpr Index kBytes = Bytes;
-  static constexpr bool kReadsTarget = true;
-  static HWY_INLINE void move(char* to, const char* from, Index /*bytes*/) {
-    std::memcpy(to, from, Bytes);
+// Each of these moves one row. `kMost` is the most bytes that it may have, or 0 for any number, and
+// with `kIsExact` it has just so many.
+
+/// A piece of `Bytes`, or with 0 as many lines as it takes, and a last piece of `Tail` that ends
+/// with the row. That may overlap the one before, so it is read first.
+template <Operation Op, class T, int Bytes, int Tail>
+struct Pieces {
+  static constexpr Index kMost = Bytes == 0 ? 0 : Bytes + Tail;
+  static constexpr bool kIsExact = Tail == 0 || Bytes == 8;
+  static constexpr bool kStreams = false;
+
+  template <int Size>
+  SPATTER_INLINE static auto result(const char* to, const char* from) {
+    // Recent cores store twice as often from integer registers.
+    using Word = std::conditional_t<Size == 8, std::uint64_t, std::uint32_t>;
+    auto piece =
+        Piece<std::conditional_t<Op == Operation::kAssign && Size <= 8, Word, T>, Size>::at(from);
+    if constexpr (Op == Operation::kAdd) piece.add(to);
+    return piece;
   }
-};
 
-// The last vector overlaps the one before, so there is no tail.
-template <class D>
-struct CopyVectors {
-  static constexpr Index kBytes = 0;
-  static constexpr bool kReadsTarget = true;
-  static HWY_INLINE void move(char* to, const char* from, Index bytes) {
-    const auto each = static_cast<Index>(sizeof(float) * hn::Lanes(D()));
-    for (Index at = 0; at < bytes - each; at += each) copy(to + at, from + at);
-    copy(to + bytes - each, from + bytes - each);
-  }
-  static HWY_INLINE void copy(char* to, const char* from) {
-    hn::StoreU(hn::LoadU(D(), reinterpret_cast<const float*>(from)), D(),
-               reinterpret_cast<float*>(to));
-  }
-};
-
-// Rows are whole vectors.
-template <class D>
-struct StreamVectors {
-  static constexpr Index kBytes = 0;
-  static constexpr bool kReadsTarget = false;
-  static HWY_INLINE void move(char* to, const char* from, Index bytes) {
-    for (Index at = 0; at < bytes; at += sizeof(float) * hn::Lanes(D())) {
-      hn::Stream(hn::Load(D(), reinterpret_cast<const float*>(from + at)), D(),
-                 reinterpret_cast<float*>(to + at));
+  SPATTER_INLINE static void move(char* to, const char* from, Index bytes) {
+    if constexpr (Tail == 0) {
+      result<Bytes>(to, from).put(to);
+    } else {
+      const Index last = bytes - Tail;
+      const auto tail = result<Tail>(to + last, from + last);
+      Index at = 0;
+      do {
+        result<Bytes == 0 ? 64 : Bytes>(to + at, from + at).put(to + at);
+      } while (Bytes == 0 && (at += 64) < last);
+      tail.put(to + last);
     }
   }
 };
 
-template <class Word>
-struct StreamWords {
-  static constexpr Index kBytes = 0;
-  static constexpr bool kReadsTarget = false;
-  static HWY_INLINE void move(char* to, const char* from, Index bytes) {
-    for (Index at = 0; at < bytes; at += sizeof(Word))
-      stream(reinterpret_cast<Word*>(to + at), *reinterpret_cast<const Word*>(from + at));
-  }
-};
+/// Words that are each stored by itself: streamed if `Op` assigns, or else atomically.
+template <Operation Op, class T, int Bytes>
+struct Words {
+  static constexpr Index kMost = 0;
+  static constexpr bool kIsExact = false;
+  static constexpr bool kStreams = Op == Operation::kAssign;
 
-template <Operation Op, class T, int Width = 0>
-struct UpdateRow {
-  static constexpr Index kBytes = Width * sizeof(T);
-  static constexpr bool kReadsTarget = true;
-  static HWY_INLINE void move(char* to, const char* from, Index bytes) {
-    auto* const target = reinterpret_cast<T*>(to);
-    const auto* const source = reinterpret_cast<const T*>(from);
-    const auto width = static_cast<Index>(bytes / sizeof(T));
-    Index k = 0;
-    if constexpr (Op == Operation::kAdd && Width == 0) {
-      add_vectors(hn::ScalableTag<T>(), target, source, width, k);
-      add_vectors(hn::CappedTag<T, 16 / sizeof(T)>(), target, source, width, k);
-    }
-#pragma GCC unroll 3
-    for (; k < width; ++k) store<Op>(target[k], source[k]);
-  }
-  template <class D>
-  static HWY_INLINE void add_vectors(D d, T* target, const T* source, Index width, Index& k) {
-    for (const auto lanes = static_cast<Index>(hn::Lanes(d)); k + lanes <= width; k += lanes)
-      hn::StoreU(hn::Add(hn::LoadU(d, target + k), hn::LoadU(d, source + k)), d, target + k);
-  }
-};
-
-// A `Level` of 0 prefetches nothing. A dense source is left to the hardware's prefetcher.
-template <class Row, bool OneField, int Level>
-HWY_INLINE void move_queued_at(const Operands& o, const Index* from, const Index* to, Index count,
-                               Index ahead) {
-  const Index bytes = Row::kBytes > 0 ? Row::kBytes : o.shape.row_bytes();
-  const int fields = OneField ? 1 : o.shape.fields;
-  const bool fetches_source = o.gather != nullptr;
-  const bool fetches_target = Row::kReadsTarget && o.scatter != nullptr;
-  // A burst of prefetches would fill the queue of misses while the stores wait.
-  const bool by_lines =
-      Level > 0 && Row::kBytes == 0 && bytes % 64 == 0 && hn::Lanes(hn::ScalableTag<float>()) <= 16;
-  // Copies, which a store to a row cannot change.
-  const void* const first_source = o.source[0];
-  void* const first_target = o.target[0];
-  for (Index k = 0; k < count; ++k) {
-    const Index source_at = from[k];
-    const Index target_at = to[k];
-    const Index source_later = from[k + ahead];
-    const Index target_later = to[k + ahead];
-    int field = 0;
+  SPATTER_INLINE static void move(char* to, const char* from, Index bytes) {
+    Index at = 0;
     do {
-      const void* const source = OneField ? first_source : o.source[field];
-      void* const target = OneField ? first_target : o.target[field];
-      const auto move_part = [&](Index at, Index size) HWY_ATTR __attribute__((always_inline)) {
-        if constexpr (Level > 0) {
-          if (fetches_source) prefetch_row<Level>(source, source_later + at, size);
-          if (fetches_target) prefetch_row<Level>(target, target_later + at, size);
-        }
-        Row::move(static_cast<char*>(target) + target_at + at,
-                  static_cast<const char*>(source) + source_at + at, size);
-      };
-      if (by_lines) {
-        for (Index at = 0; at < bytes; at += 64) move_part(at, 64);
+      if constexpr (Op == Operation::kAssign) {
+        Piece<T, Bytes>::at(from + at).stream_to(to + at);
       } else {
-        move_part(0, bytes);
+        store<Op>(*reinterpret_cast<T*>(to + at), *reinterpret_cast<const T*>(from + at));
       }
-    } while (++field < fields);
+    } while ((at += Bytes) < bytes);
+  }
+};
+
+struct StreamedBytes {
+  static constexpr Index kMost = 0;
+  static constexpr bool kIsExact = false;
+  static constexpr bool kStreams = true;
+  SPATTER_INLINE static void move(char* to, const char* from, Index bytes) {
+    stream_bytes(to, from, bytes);
+  }
+};
+
+// Arrays start on a line, so a row whose size is a power of two lies in no more lines than it must.
+// The hardware's prefetcher finds the rest of a very long row.
+template <int Level, class Row>
+SPATTER_INLINE void prefetch_row(const void* array, std::uintptr_t row, Index bytes) {
+  const Index most = Row::kMost > 0 ? bytes : std::min(bytes, kMostPrefetchedBytes);
+  prefetch<Level>(array, row);
+  if constexpr (Row::kMost > 64) prefetch<Level>(array, row + 64);
+  for (Index at = 64; Row::kMost == 0 && at < most; at += 64) prefetch<Level>(array, row + at);
+  const bool is_aligned = Row::kMost == 0 ? most % 64 == 0 : Row::kIsExact && Row::kMost != 12;
+  if (!is_aligned) prefetch<Level>(array, row + most - 1);
+}
+
+// Rows [j, j + N). A long burst of prefetches would stall the core, so they go between the moves.
+template <Form F, class Row, int N, class O>
+SPATTER_INLINE void move_group(const O& o, char* dense, Index j, Index bytes,
+                               const Lookahead& ahead) {
+  const std::uintptr_t size = bytes;  // spare entries hold anything, so products with them may wrap
+  const bool is_nested = N == 1 && F.gathers != F.scatters && o.inner != nullptr;
+  const Index next = j + ahead.in_order;
+  if constexpr (F.gathers) prefetch<1>(is_nested ? o.inner : o.gather, next * sizeof *o.gather);
+  if constexpr (F.scatters) prefetch<1>(is_nested ? o.inner : o.scatter, next * sizeof *o.scatter);
+  if constexpr (!F.gathers) {
+    const Index most = Row::kMost > 0 ? N * Row::kMost : std::min(bytes, kMostPrefetchedBytes);
+#pragma GCC unroll 4
+    for (Index at = 0; at < most; at += 64) prefetch<1>(o.source, next * size + at);
+  }
+  SPATTER_AT_LEVEL(ahead.level, {
+    const Index later = is_nested ? o.inner[j + ahead.entries] : j + ahead.entries;
+    _Pragma("GCC unroll 4") for (int k = 0; k < N; ++k) {
+      if constexpr (F.gathers)
+        prefetch_row<kLevel, Row>(o.source, ahead.source + size * o.gather[later + k], bytes);
+      if constexpr (F.scatters && !Row::kStreams)
+        prefetch_row<kLevel, Row>(o.target, ahead.target + size * o.scatter[later + k], bytes);
+    }
+  })
+  const Index now = is_nested ? o.inner[j] : j;
+#pragma GCC unroll 4
+  for (int k = 0; k < N; ++k) {
+    Row::move(F.scatters ? o.target + bytes * o.scatter[now + k] : dense + k * bytes,
+              o.source + bytes * (F.gathers ? o.gather[now + k] : j + k), bytes);
   }
 }
 
-template <class Row, bool OneField>
-void move_queued(const Operands& o, const Index* from, const Index* to, Index count, Index ahead,
-                 Index level) {
-  if (ahead == 0) return move_queued_at<Row, OneField, 0>(o, from, to, count, 0);
-  if (level == 1) return move_queued_at<Row, OneField, 1>(o, from, to, count, ahead);
-  move_queued_at<Row, OneField, 2>(o, from, to, count, ahead);
-}
-
-// Only short rows feel the cost of the loop over fields.
-template <class Row>
-RowQueue::Mover mover_of(const Shape& shape) {
-  if constexpr (Row::kBytes > 8) {
-    if (shape.fields == 1) return move_queued<Row, true>;
+template <Form F, class Entry, class Row>
+void move_rows(const Tile& tile) {
+  const auto o = tile.arrays.as<char, Entry>();
+  const Lookahead& ahead = tile.ahead;
+  const Index bytes = Row::kIsExact ? Row::kMost : tile.row_bytes;
+  // Short rows share the loop's branches. Few x86 CPUs run the baseline's loops for longer ones.
+  constexpr bool kIsRare = HWY_ARCH_X86 && HWY_MAX_BYTES <= 16 && Row::kMost > 32;
+  constexpr int kGroup = Row::kMost == 0 || kIsRare ? 1 : Row::kMost <= 64 ? 4 : 2;
+  for (Output output(tile, F.scatters); output.next();) {
+    char* dense = output.place();
+    Index j = output.begin();
+    const Index end = output.end();
+    if constexpr (kGroup > 1) {
+      for (; o.inner == nullptr && j + kGroup <= end; j += kGroup, dense += kGroup * bytes)
+        move_group<F, Row, kGroup>(o, dense, j, bytes, ahead);
+    }
+    for (; j < end; ++j, dense += bytes) move_group<F, Row, 1>(o, dense, j, bytes, ahead);
   }
-  return move_queued<Row, false>;
 }
 
-using Widest = hn::ScalableTag<float>;
-using Narrow = hn::CappedTag<float, 4>;
-
-RowQueue::Mover copier(const Shape& shape) {
-  const Index bytes = shape.row_bytes();
-  if (bytes == 4) return mover_of<CopyRow<4>>(shape);
-  if (bytes == 8) return mover_of<CopyRow<8>>(shape);
-  if (bytes == 12) return mover_of<CopyRow<12>>(shape);
-  if (bytes == 16) return mover_of<CopyRow<16>>(shape);
-  if (bytes == 24) return mover_of<CopyRow<24>>(shape);
-  if (bytes == 32) return mover_of<CopyRow<32>>(shape);
-  if (bytes < static_cast<Index>(sizeof(float) * hn::Lanes(Widest())))
-    return mover_of<CopyVectors<Narrow>>(shape);
-  return mover_of<CopyVectors<Widest>>(shape);
+template <Form F, class Entry, class Row, int Bytes>
+constexpr auto loop_of() {
+  decltype(Loops::move) loop = nullptr;
+  if constexpr (kIsCompiledHere<Bytes>) loop = move_rows<F, Entry, Row>;
+  return loop;
 }
 
-RowQueue::Mover streamer(const Shape& shape) {
-  const Index bytes = shape.row_bytes();
-  // Arrays start on a line of 64 bytes, which is too little for the longest vectors of SVE.
-  const auto widest = static_cast<Index>(sizeof(float) * hn::Lanes(Widest()));
-  if (hn::Lanes(Narrow()) == 4) {
-    if (widest <= 64 && bytes % widest == 0) return mover_of<StreamVectors<Widest>>(shape);
-    if (bytes % 16 == 0) return mover_of<StreamVectors<Narrow>>(shape);
+template <Form F, class T, class Entry>
+Loops loops_for(const LoopKey& key) {
+  constexpr Operation kOp = F.operation;
+  const Index bytes = key.shape.row_bytes();
+  if (key.prefetches && !F.gathers && (!F.scatters || key.streams)) return {};
+  if (key.streams && !(kCanStream && kOp == Operation::kAssign)) return {};
+  Loops loops{.streams = key.streams};
+  loops.is_staged = key.streams && !F.scatters && bytes % 64 != 0 && bytes < 256;
+  if constexpr (kOp == Operation::kAtomicAdd || kOp == Operation::kExchange) {
+    loops.move = loop_of<F, Entry, Words<kOp, T, sizeof(T)>, sizeof(T)>();
+  } else if constexpr (kOp != Operation::kSum) {
+    loops.move = with_piece<8>(bytes, [&](auto size) {
+      constexpr int kHalf = std::max<int>(size / 2, sizeof(T));
+      if (bytes == size) return loop_of<F, Entry, Pieces<kOp, T, size, 0>, size>();
+      if constexpr (size > 8) {
+        if ((bytes - 1) % size >= kHalf)
+          return loop_of<F, Entry, Pieces<kOp, T, size, size>, size>();
+      }
+      return loop_of<F, Entry, Pieces<kOp, T, size, kHalf>, size>();
+    });
+    if (bytes >= 128) loops.move = loop_of<F, Entry, Pieces<kOp, T, 0, 64>, 64>();
   }
-  return bytes % 8 == 0 ? mover_of<StreamWords<double>>(shape)
-                        : mover_of<StreamWords<float>>(shape);
-}
-
-template <class T>
-RowQueue::Mover updater(Operation operation, const Shape& shape) {
-  switch (operation) {
-    case Operation::kAdd:
-      if (shape.width == 1) return mover_of<UpdateRow<Operation::kAdd, T, 1>>(shape);
-      if (shape.width == 3) return mover_of<UpdateRow<Operation::kAdd, T, 3>>(shape);
-      return mover_of<UpdateRow<Operation::kAdd, T>>(shape);
-    case Operation::kAtomicAdd:
-      return mover_of<UpdateRow<Operation::kAtomicAdd, T>>(shape);
-    case Operation::kExchange:
-      return mover_of<UpdateRow<Operation::kExchange, T>>(shape);
-    case Operation::kAssign:
-    case Operation::kSum:
-      break;
+  if constexpr (kOp == Operation::kAssign) {
+    if (!key.streams || loops.is_staged) return loops;
+    loops.move =
+        with_piece < F.scatters ? 16 : 64 > (bytes & -bytes, [&](auto size) {
+                                         return loop_of<F, Entry, Words<kOp, T, size>, size>();
+                                       });
+    if (bytes % (F.scatters ? 16 : 64) != 0) loops.move = loop_of<F, Entry, StreamedBytes, 16>();
   }
-  throw std::logic_error("no row loop has this operation");
+  return loops;
 }
 
-RowQueue::Mover mover_here(Operation operation, bool streams, const Shape& shape) {
-  if (operation == Operation::kAssign) return streams ? streamer(shape) : copier(shape);
-  return shape.element_bytes == 8 ? updater<double>(operation, shape)
-                                  : updater<float>(operation, shape);
+// A row that is only moved is opaque, so floats serve for doubles too. move_rows() finds out itself
+// whether its list is nested.
+template <class T, class Entry, std::size_t... Row>
+Loops look_up(const LoopKey& key, std::index_sequence<Row...> /*forms*/) {
+  constexpr std::array kTable = {
+      loops_for<Form{kForms[Row].gathers, kForms[Row].scatters, false, kForms[Row].operation},
+                std::conditional_t<kForms[Row].operation == Operation::kAssign, float, T>,
+                Entry>...};
+  return kTable[key.form](key);
+}
+
+[[gnu::noinline]] void stream_the_rest(char* to, const char* from, Index bytes) {
+  stream_bytes(to, from, bytes);
+}
+
+void stream_lines_here(char* to, const char* from, Index bytes) {
+  if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0) return stream_the_rest(to, from, bytes);
+  for (; bytes >= 64; bytes -= 64, to += 64, from += 64) Piece<float, 64>::at(from).stream_to(to);
+  if (bytes > 0) stream_the_rest(to, from, bytes);
+}
+
+Loops row_loops_here(const LoopKey& key) {
+  return with_types(key.shape, [&](auto element, auto entry) {
+    return look_up<decltype(element), decltype(entry)>(key,
+                                                       std::make_index_sequence<kForms.size()>());
+  });
 }
 
 }  // namespace spatter::HWY_NAMESPACE
@@ -199,54 +212,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace spatter {
 
-HWY_EXPORT(mover_here);
+HWY_EXPORT(row_loops_here);
+HWY_EXPORT(stream_lines_here);
 
-namespace {
-
-template <Operation Op, bool Streams>
-struct Queued {
-  static RowQueue::Mover mover(const Operands& o) {
-    return HWY_DYNAMIC_DISPATCH(mover_here)(Op, Streams, o.shape);
-  }
-
-  static void along_list(const Operands& o, const Span& span, const Share& share) {
-    RowQueue queue(mover(o), o, share.prefetch);
-    for (Index begin = share.first; begin < share.end; begin += share.step)
-      queue.push(span, begin, std::min(share.end, begin + share.chunk));
-    queue.finish();
-  }
-
-  static void along_repeats(const Operands& o, const Replay& replay, const Share& share) {
-    RowQueue queue(mover(o), o, share.prefetch);
-    for_each_repeat(o, replay, share, [&](const Span& span) { queue.push(span, 0, span.length); });
-    queue.finish();
-  }
-
-  static constexpr Loops kLoops = {along_list, along_repeats};
-};
-
-}  // namespace
+void stream_lines(char* to, const char* from, Index bytes) {
+  HWY_DYNAMIC_DISPATCH(stream_lines_here)(to, from, bytes);
+}
 
 Loops row_loops(const LoopKey& key) {
-  const Form& form = kForms[key.form];
-  if (key.prefetches && !form.gathers && (!form.scatters || key.streams)) return {};
-  if (key.streams) {
-    const bool can = kCanStream && form.operation == Operation::kAssign;
-    return can ? Queued<Operation::kAssign, true>::kLoops : Loops();
-  }
-  switch (form.operation) {
-    case Operation::kAssign:
-      return Queued<Operation::kAssign, false>::kLoops;
-    case Operation::kAdd:
-      return Queued<Operation::kAdd, false>::kLoops;
-    case Operation::kAtomicAdd:
-      return Queued<Operation::kAtomicAdd, false>::kLoops;
-    case Operation::kExchange:
-      return Queued<Operation::kExchange, false>::kLoops;
-    case Operation::kSum:
-      break;
-  }
-  throw std::logic_error("no row loop has this operation");
+  const Loops wide = HWY_DYNAMIC_DISPATCH(row_loops_here)(key);
+  return wide.exists() ? wide : HWY_STATIC_DISPATCH(row_loops_here)(key);
 }
 
 }  // namespace spatter

@@ -3,7 +3,7 @@
 namespace spatter {
 namespace {
 
-#include "kernels/openmp/moves/loops_inl.hpp"
+#include "kernels/openmp/moves/elements_inl.hpp"
 
 // Scalar loads, unrolled. Neighbours in a dense target are stored 16 bytes at a time.
 template <Form F, class T, class Entry, int Batch, bool Streams, bool Prefetches>
@@ -15,7 +15,7 @@ struct Scalar : ItemTraits<F, T, Entry, Batch> {
   static constexpr bool kFetchesTarget = F.scatters && !Streams;
   static constexpr bool kExists = F.operation != Operation::kSum &&
                                   (!Streams || (kCanStream && F.operation == Operation::kAssign)) &&
-                                  (!Prefetches || (!F.nested && (F.gathers || kFetchesTarget)));
+                                  (!Prefetches || F.gathers || kFetchesTarget);
   static constexpr int kLanes = Bundle<T>::kLanes;
 
   template <int Level, class O>
@@ -23,20 +23,16 @@ struct Scalar : ItemTraits<F, T, Entry, Batch> {
 #pragma GCC unroll 16
     for (int k = 0; k < Batch; ++k) {
       if constexpr (F.gathers)
-        prefetch<Level>(o.source, o.gather[j + k + ahead.entries], ahead.source);
+        prefetch<Level>(o.source, ahead.source + sizeof(T) * source_at<F>(o, j + k));
       if constexpr (kFetchesTarget)
-        prefetch<Level>(o.target, o.scatter[j + k + ahead.entries], ahead.target);
+        prefetch<Level>(o.target, ahead.target + sizeof(T) * target_at<F>(o, j + k));
     }
   }
 
   template <class O>
   SPATTER_INLINE static void move(const O& o, Index j, const Lookahead& ahead) {
     if constexpr (Prefetches) {
-      if (ahead.level == 1) {
-        fetch<1>(o, j, ahead);
-      } else {
-        fetch<2>(o, j, ahead);
-      }
+      SPATTER_AT_LEVEL(ahead.level, fetch<kLevel>(o, j + ahead.entries, ahead);)
     }
     if constexpr (Batch >= kLanes && !F.scatters) {
 #pragma GCC unroll 8

@@ -10,7 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace spatter::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-#include "kernels/openmp/moves/loops_inl.hpp"
+#include "kernels/openmp/moves/elements_inl.hpp"
 
 // The CPU's gather and scatter instructions, where it has them. Highway wants indices as wide as
 // the elements: narrower ones are widened, and wider ones have no loop.

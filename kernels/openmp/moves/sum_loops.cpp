@@ -1,4 +1,4 @@
-#include "kernels/openmp/moves/row_queue.hpp"
+#include "kernels/openmp/moves/loops.hpp"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -8,116 +8,97 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace spatter::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
-/// One field of one bag.
-template <class T, class Entry>
-struct Bag {
-  const T* source;
-  T* sum;
-  const Entry* first;
-  const Entry* end;
-  Index width;
-  Index ahead;  // entries; 0: no prefetch
-  Index level;
-  bool streams;
-};
+#include "kernels/openmp/moves/pieces_inl.hpp"
 
-template <class D, class T>
-HWY_INLINE void put(hn::Vec<D> sum, D d, T* to, bool streams) {
-  if (hn::MaxLanes(d) * sizeof(T) >= 16 && streams) return hn::Stream(sum, d, to);
-  hn::StoreU(sum, d, to);
+// Arrays start on a line, so a row of one piece lies in one.
+template <int Level, int Bytes, int Count>
+SPATTER_INLINE void prefetch_pieces(const void* array, std::uintptr_t offset, Index bytes) {
+#pragma GCC unroll 8
+  for (int at = 0; at < Bytes * Count; at += 64) prefetch<Level>(array, offset + at);
+  if (Count > 1 && (Bytes < 64 || bytes % 64 != 0)) prefetch<Level>(array, offset + bytes - 1);
 }
 
-// Sums `Vectors` vectors of columns at a time, from `column` on, in registers. They are variables,
-// since SVE's vectors cannot be in an array.
-template <int Vectors, class D, class T, class Entry>
-HWY_INLINE void sum_columns(D d, const Bag<T, Entry>& bag, Index& column) {
-  const auto lanes = static_cast<Index>(hn::Lanes(d));
-  for (; column + Vectors * lanes <= bag.width; column += Vectors * lanes) {
-    auto s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0, s6 = s0, s7 = s0;
-    for (const Entry* entry = bag.first; entry < bag.end; ++entry) {
-      if (bag.ahead > 0) {
-        constexpr auto kSize = static_cast<Index>(sizeof(T));
-        // Spare entries hold anything, so this arithmetic may wrap.
-        const auto later = static_cast<Index>(
-            (static_cast<std::uint64_t>(entry[bag.ahead]) * bag.width + column) * kSize);
-        if (bag.level == 1) {
-          prefetch_row<1>(bag.source, later, Vectors * lanes * kSize);
-        } else {
-          prefetch_row<2>(bag.source, later, Vectors * lanes * kSize);
+/// Sums `Count` pieces of the rows of N bags in registers, and goes round again for longer rows.
+/// The last piece ends where the row does, so it may overlap the one before.
+template <class T, int Bytes, int Count, int N, class Entry>
+SPATTER_INLINE void sum_group(const char* source, const Entry* list, Index bag, char* to,
+                              Index bytes, const Lookahead& ahead) {
+  const Index span = Bytes < 64 ? bytes : std::min<Index>(bytes, Bytes * Count);
+  prefetch<1>(list, ahead.in_order * sizeof(Entry));
+  Index done = 0;
+  do {
+    const Index column = std::min(done, bytes - span);
+    const auto place = [&](int k) { return column + (k + 1 < Count ? k * Bytes : span - Bytes); };
+    Piece<T, Bytes> sums[N][Count] = {};
+    const Entry* entry = list;
+    do {
+      SPATTER_AT_LEVEL(ahead.level, {
+        _Pragma("GCC unroll 4") for (int n = 0; n < N; ++n) {
+          // Spare entries hold anything, so this arithmetic may wrap.
+          const auto later = static_cast<std::uintptr_t>(entry[n * bag + ahead.entries]) * bytes;
+          prefetch_pieces<kLevel, Bytes, Count>(source, ahead.source + later + column, span);
         }
+      })
+#pragma GCC unroll 4
+      for (int n = 0; n < N; ++n) {
+        const char* const row = source + entry[n * bag] * bytes;
+#pragma GCC unroll 8
+        for (int k = 0; k < Count; ++k) sums[n][k].add(row + place(k));
       }
-      const T* const row = bag.source + *entry * bag.width + column;
-      s0 = hn::Add(s0, hn::LoadU(d, row));
-      if constexpr (Vectors > 1) s1 = hn::Add(s1, hn::LoadU(d, row + lanes));
-      if constexpr (Vectors > 2) s2 = hn::Add(s2, hn::LoadU(d, row + 2 * lanes));
-      if constexpr (Vectors > 2) s3 = hn::Add(s3, hn::LoadU(d, row + 3 * lanes));
-      if constexpr (Vectors > 4) s4 = hn::Add(s4, hn::LoadU(d, row + 4 * lanes));
-      if constexpr (Vectors > 4) s5 = hn::Add(s5, hn::LoadU(d, row + 5 * lanes));
-      if constexpr (Vectors > 4) s6 = hn::Add(s6, hn::LoadU(d, row + 6 * lanes));
-      if constexpr (Vectors > 4) s7 = hn::Add(s7, hn::LoadU(d, row + 7 * lanes));
+    } while (++entry < list + bag);
+#pragma GCC unroll 4
+    for (int n = 0; n < N; ++n) {
+#pragma GCC unroll 8
+      for (int k = 0; k < Count; ++k) sums[n][k].put(to + n * bytes + place(k));
     }
-    T* const to = bag.sum + column;
-    put(s0, d, to, bag.streams);
-    if constexpr (Vectors > 1) put(s1, d, to + lanes, bag.streams);
-    if constexpr (Vectors > 2) put(s2, d, to + 2 * lanes, bag.streams);
-    if constexpr (Vectors > 2) put(s3, d, to + 3 * lanes, bag.streams);
-    if constexpr (Vectors > 4) put(s4, d, to + 4 * lanes, bag.streams);
-    if constexpr (Vectors > 4) put(s5, d, to + 5 * lanes, bag.streams);
-    if constexpr (Vectors > 4) put(s6, d, to + 6 * lanes, bag.streams);
-    if constexpr (Vectors > 4) put(s7, d, to + 7 * lanes, bag.streams);
-  }
+  } while (Bytes * Count > 128 && (done += span) < bytes);
 }
 
-template <class T, class Entry>
-void sum_bags(const Operands& o, const Span& span, const Share& share, bool streams) {
-  const Shape shape = o.shape;
-  const auto* const list = static_cast<const Entry*>(o.gather);
-  const Index ahead = std::min(rows_ahead(shape, share.prefetch.distance), kSpareEntries);
-  const hn::ScalableTag<T> widest;
-  streams = streams && hn::Lanes(widest) * sizeof(T) <= 64;  // the rows' alignment
-  for (Index begin = share.first; begin < share.end; begin += share.step) {
-    for (Index number = begin; number < std::min(share.end, begin + share.chunk); ++number) {
-      for (int field = 0; field < shape.fields; ++field) {
-        const Bag<T, Entry> bag{
-            static_cast<const T*>(o.source[field]) + span.source * shape.width,
-            static_cast<T*>(o.target[field]) + (span.target + number) * shape.width,
-            list + number * shape.bag,
-            list + std::min(span.length, (number + 1) * shape.bag),
-            shape.width,
-            ahead,
-            share.prefetch.level,
-            streams};
-        Index column = 0;
-        sum_columns<8>(widest, bag, column);
-        sum_columns<4>(widest, bag, column);
-        sum_columns<2>(widest, bag, column);
-        sum_columns<1>(widest, bag, column);
-        sum_columns<1>(hn::CappedTag<T, 16 / sizeof(T)>(), bag, column);
-        sum_columns<1>(hn::CappedTag<T, 1>(), bag, column);
-      }
+template <class T, class Entry, int Bytes, int Count>
+void sum_bags(const Tile& tile) {
+  const auto o = tile.arrays.as<char, Entry>();
+  const Lookahead& ahead = tile.ahead;
+  const Index bytes = Count == 1 ? Bytes : tile.row_bytes;
+  const Index bag = tile.bag;
+  for (Output output(tile, false); output.next();) {
+    char* to = output.place();
+    Index j = output.begin() * bag;
+    const Index end = std::min(tile.length, output.end() * bag);
+    // One bag of short rows is too little work for the loop around it.
+    if constexpr (Bytes < 32) {
+      for (; 4 * bag <= kLargestVec && j + 4 * bag <= end; j += 4 * bag, to += 4 * bytes)
+        sum_group<T, Bytes, Count, 4>(o.source, o.gather + j, bag, to, bytes, ahead);
     }
+    for (; j < end; j += bag, to += bytes)
+      sum_group<T, Bytes, Count, 1>(o.source, o.gather + j, std::min(bag, end - j), to, bytes,
+                                    ahead);
   }
 }
 
-template <class T, class Entry, bool Streams>
-void sum_along_list(const Operands& o, const Span& span, const Share& share) {
-  sum_bags<T, Entry>(o, span, share, Streams);
-}
+// Sixteen vectors, or 512 bytes.
+constexpr int kMostPieces = std::min(16 / Piece<float, 64>::kCount, 8);
 
-template <class T, class Entry>
-AlongList sum_loop(bool streams) {
-  return streams ? sum_along_list<T, Entry, true> : sum_along_list<T, Entry, false>;
-}
-
-AlongList sum_loop_here(const Shape& shape, bool streams) {
-  if (shape.element_bytes == 8) {
-    return shape.index_bytes == 8 ? sum_loop<double, Index>(streams)
-                                  : sum_loop<double, std::int32_t>(streams);
+/// With the fewest pieces that cover a row in the fewest rounds of its bag.
+template <class T, class Entry, int Bytes, int Count = Bytes == 64 ? kMostPieces : 2>
+auto loop_for(Index bytes) {
+  if constexpr (Count > 1) {
+    const Index rounds = (bytes - 1) / (64 * kMostPieces) + 1;
+    if (rounds * (Count - 1) * Bytes >= bytes) return loop_for<T, Entry, Bytes, Count - 1>(bytes);
   }
-  return shape.index_bytes == 8 ? sum_loop<float, Index>(streams)
-                                : sum_loop<float, std::int32_t>(streams);
+  return sum_bags<T, Entry, Bytes, Count>;
+}
+
+Loops sum_loops_here(const LoopKey& key) {
+  const Index bytes = key.shape.row_bytes();
+  if (key.streams && !kCanStream) return {};
+  return with_types(key.shape, [&]<class T, class Entry>(T /*element*/, Entry /*entry*/) {
+    const auto of_size = [&](auto size) -> decltype(Loops::move) {
+      if constexpr (kIsCompiledHere<size>) return loop_for<T, Entry, size>(bytes);
+      return nullptr;
+    };
+    return Loops{.move = with_piece<sizeof(T)>(bytes, of_size), .is_staged = key.streams};
+  });
 }
 
 }  // namespace spatter::HWY_NAMESPACE
@@ -126,14 +107,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace spatter {
 
-HWY_EXPORT(sum_loop_here);
+HWY_EXPORT(sum_loops_here);
 
 Loops sum_loops(const LoopKey& key) {
-  const AlongList along_list = HWY_DYNAMIC_DISPATCH(sum_loop_here)(key.shape, key.streams);
-  if (key.streams) return {kCanStream && key.shape.row_bytes() % 64 == 0 ? along_list : nullptr};
-  return {along_list, [](const Operands& o, const Replay& replay, const Share& share) {
-            repeat_by_repeat(HWY_DYNAMIC_DISPATCH(sum_loop_here)(o.shape, false), o, replay, share);
-          }};
+  const Loops wide = HWY_DYNAMIC_DISPATCH(sum_loops_here)(key);
+  return wide.exists() ? wide : HWY_STATIC_DISPATCH(sum_loops_here)(key);
 }
 
 }  // namespace spatter
