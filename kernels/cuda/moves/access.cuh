@@ -78,8 +78,8 @@ constexpr Operation after_reading(Operation operation) {
 
 /// ptxas knows that no store can change a read-only load, and saves registers by storing after five
 /// or six of them. Stores that depend on this wait for all N. No source value is negative.
-template <Variant V, int N>
-__device__ __forceinline__ bool have_all_arrived(const double (&values)[N]) {
+template <Variant V, class T, int N>
+__device__ __forceinline__ bool have_all_arrived(const T (&values)[N]) {
   int signs = 0;
   if constexpr (V >= Variant::kReadOnly && N > 4) {
 #pragma unroll
@@ -89,9 +89,8 @@ __device__ __forceinline__ bool have_all_arrived(const double (&values)[N]) {
 }
 
 /// Stores a batch of values that were loaded.
-template <Variant V, Operation Op, bool Once, int N>
-__device__ __forceinline__ void store_all(double* target, const Index (&where)[N],
-                                          double (&values)[N]) {
+template <Variant V, Operation Op, bool Once, class T, class Listed, int N>
+__device__ __forceinline__ void store_all(T* target, const Listed (&where)[N], T (&values)[N]) {
   if (!have_all_arrived<V>(values)) return;
   if constexpr (Op == Operation::kAdd) {
 #pragma unroll
@@ -102,11 +101,10 @@ __device__ __forceinline__ void store_all(double* target, const Index (&where)[N
 }
 
 /// Entry j of a side's list, or j itself for a dense side.
-template <Variant V, bool Indexed, bool Nested, bool Once>
-__device__ __forceinline__ Index position(const std::int64_t* list, const std::int64_t* inner,
-                                          Index j) {
-  if constexpr (Indexed && Nested) j = load<V, Once>(reinterpret_cast<const Index*>(inner) + j);
-  if constexpr (Indexed) j = load < V, Once && !Nested > (reinterpret_cast<const Index*>(list) + j);
+template <Variant V, bool Indexed, bool Nested, bool Once, class Listed>
+__device__ __forceinline__ Index position(const Listed* list, const Listed* inner, Index j) {
+  if constexpr (Indexed && Nested) j = load<V, Once>(inner + j);
+  if constexpr (Indexed) j = load<V, (Once && !Nested)>(list + j);
   return j;
 }
 

@@ -17,11 +17,11 @@ enum class Variant {
 /// An entry point; null where there is no such kernel.
 using Entry = const void*;
 
-using Doubles = Typed<double, std::int64_t>;
+using Untyped = Typed<void, void>;
 
 /// A block moves a tile of blockDim x vec elements.
 struct ListArguments {
-  Doubles operands;
+  Untyped operands;
   std::int64_t length;
   int vec;
 };
@@ -44,7 +44,7 @@ struct Dealing {
 
 /// Thread t moves element t mod length, for worker t / length.
 struct ReplayArguments {
-  Doubles operands;
+  Untyped operands;
   std::int64_t length;
   Dealing repeats;
 };
@@ -60,16 +60,27 @@ struct RowArguments {
   std::int64_t row_step;
   int vec;
   int lane_bits;
-  int units;  ///< in a row
-  Dealing repeats;
+  int units;        ///< in a row
+  Dealing repeats;  ///< of a replay; along one list, the operands start where it does
 };
 
-/// For single doubles and 64-bit indices. `form` and `batch` are places in kForms and kBatches.
-Entry list_kernel(Variant variant, std::size_t form, std::size_t batch);
-/// A replay is always coalesced, so kPlain is kCoalesced.
+/// For single elements. `form` and `batch` are places in kForms and kBatches. Of floats and 32-bit
+/// indices it has only the coalesced Copy, Gather, Scatter and GS.
+Entry list_kernel(Variant variant, std::size_t form, std::size_t batch, const Shape& shape);
+/// For single doubles and 64-bit indices. A replay is always coalesced, so kPlain is kCoalesced.
 Entry replay_kernel(Variant variant, std::size_t form, std::size_t batch);
-/// For every other shape. A thread accesses `unit_bytes` at once, 4, 8 or 16; for an atomic, one
-/// element; for an add, one element or 16.
-Entry row_kernel(Operation operation, const Shape& shape, int unit_bytes, int vec);
+
+struct RowKey {
+  std::size_t form;
+  Shape shape;
+  bool replays;
+  int vec;
+  /// What a thread accesses at once: 4, 8 or 16. For an atomic it is one element, and for an add
+  /// one element or 16.
+  int unit_bytes;
+};
+
+/// For every shape.
+Entry row_kernel(const RowKey& key);
 
 }  // namespace spatter::cuda

@@ -36,7 +36,7 @@ struct Grid {
   Index block = 0;
   Index threads_each = 0;  // that make one repeat
   Index lanes = 1;
-  Index unit_bytes = 0;
+  Index unit_bytes = 0;  // 0 unless it is a row kernel
 };
 
 class MovePasses final : public Passes {
@@ -53,8 +53,9 @@ class MovePasses final : public Passes {
   Choices choices() const override {
     Choices choices{{}, {4, 1, 2, 8, 16}, {kDefaultBlock, 128, 512, 1024}};
     for (const auto& [name, variant] : kVariants) {
-      const bool is_coalesced_too = variant == Variant::kPlain && replays() && !moves_rows();
-      if (grid_of({name}).entry != nullptr && !is_coalesced_too) choices.variants.push_back(name);
+      const Grid grid = grid_of({name});
+      const bool is_coalesced_too = variant == Variant::kPlain && replays() && grid.unit_bytes == 0;
+      if (grid.entry != nullptr && !is_coalesced_too) choices.variants.push_back(name);
     }
     return choices;
   }
@@ -74,8 +75,6 @@ class MovePasses final : public Passes {
     }
     if (ceil_div(grid.threads_each * split(tuning).workers, grid.block) > INT32_MAX)
       throw Skip("needs more blocks than a grid has; raise vec or block");
-    if (pattern_.shape.index_bytes == 4 && pattern_.length > INT32_MAX)
-      throw Skip("its positions do not fit in 32 bits");
   }
 
   double run(const Tuning& tuning, Index workset, Index passes) override {
@@ -110,11 +109,6 @@ class MovePasses final : public Passes {
   };
 
   bool replays() const { return pattern_.count > 1; }
-  bool moves_rows() const {
-    const Shape& shape = pattern_.shape;
-    return !moves_single_elements(job_) || shape.element_bytes != 8 || shape.index_bytes != 8 ||
-           pattern_.has_one_list;
-  }
 
   double time_copies(Index workset, Index passes) {
     return memory_.timeline().time(passes, [&](Index pass) {
@@ -133,16 +127,20 @@ class MovePasses final : public Passes {
     if (named == kVariants.end()) return {};
     Grid grid{nullptr, std::max<Index>(tuning.vec, 1),
               tuning.block > 0 ? tuning.block : kDefaultBlock};
-    if (!moves_rows()) {
-      grid.entry =
-          (replays() ? replay_kernel : list_kernel)(named->variant, form_, batch_number(grid.vec));
-      grid.threads_each = replays() ? pattern_.length : ceil_div(pattern_.length, grid.vec);
-    } else if (named->variant == Variant::kPlain || named->variant == Variant::kCoalesced) {
-      const bool plain = named->variant == Variant::kPlain;
-      grid.unit_bytes = plain ? pattern_.shape.element_bytes : widest_unit();
-      grid.lanes = plain ? 1 : lanes_across(pattern_.shape.row_bytes(), grid.unit_bytes);
-      grid.entry = row_kernel(kForms[form_].operation, pattern_.shape,
-                              static_cast<int>(grid.unit_bytes), static_cast<int>(grid.vec));
+    const Shape& shape = pattern_.shape;
+    if (moves_single_elements(job_) && !replays()) {
+      grid.entry = list_kernel(named->variant, form_, batch_number(grid.vec), shape);
+      grid.threads_each = ceil_div(pattern_.length, grid.vec);
+    } else if (moves_single_elements(job_) && shape.element_bytes + shape.index_bytes == 16) {
+      grid.entry = replay_kernel(named->variant, form_, batch_number(grid.vec));
+      grid.threads_each = pattern_.length;
+    }
+    const bool plain = named->variant == Variant::kPlain;
+    if (grid.entry == nullptr && (plain || named->variant == Variant::kCoalesced)) {
+      grid.unit_bytes = plain ? shape.element_bytes : widest_unit();
+      grid.lanes = plain ? 1 : lanes_across(shape.row_bytes(), grid.unit_bytes);
+      grid.entry = row_kernel(
+          {form_, shape, replays(), static_cast<int>(grid.vec), static_cast<int>(grid.unit_bytes)});
       grid.threads_each = grid.lanes * ceil_div(pattern_.target_length(), grid.vec);
     }
     return grid;
@@ -170,20 +168,28 @@ class MovePasses final : public Passes {
              memory_.timeline().stream(), arguments);
     };
     memory_.persist(workset.operands.source[0]);
-    if (moves_rows()) {
+    const Operands operands = replays() ? workset.operands : at_start_of_list(workset);
+    if (grid.unit_bytes > 0) {
       const Index groups = grid.threads_each / grid.lanes;
       const bool plain = tuning.variant == "plain";
       return start(
-          RowArguments{workset.operands, pattern_.length, pattern_.target_length(), groups,
+          RowArguments{operands, pattern_.length, pattern_.target_length(), groups,
                        plain ? grid.vec : 1, plain ? 1 : groups, static_cast<int>(grid.vec),
                        std::countr_zero(static_cast<std::uint64_t>(grid.lanes)),
                        static_cast<int>(pattern_.shape.row_bytes() / grid.unit_bytes), repeats});
     }
-    Doubles operands = Doubles::of(workset.operands);
-    if (replays()) return start(ReplayArguments{operands, pattern_.length, repeats});
-    operands.source += workset.source.first;
-    operands.target += workset.target.first;
-    start(ListArguments{operands, pattern_.length, static_cast<int>(grid.vec)});
+    if (replays()) return start(ReplayArguments{Untyped::of(operands), pattern_.length, repeats});
+    start(ListArguments{Untyped::of(operands), pattern_.length, static_cast<int>(grid.vec)});
+  }
+
+  static Operands at_start_of_list(const Workset& workset) {
+    Operands o = workset.operands;
+    const Index bytes = o.shape.row_bytes();
+    for (int field = 0; field < o.shape.fields; ++field) {
+      o.source[field] = static_cast<const char*>(o.source[field]) + workset.source.first * bytes;
+      o.target[field] = static_cast<char*>(o.target[field]) + workset.target.first * bytes;
+    }
+    return o;
   }
 
   CardMemory& memory_;

@@ -4,6 +4,8 @@
 // batch of repeats at a time.
 namespace spatter::cuda {
 
+using Doubles = Typed<double, Index>;
+
 template <Variant V, class F, int N>
 __device__ __forceinline__ void move_repeats(const Doubles& o, Cursor& source, Cursor& target) {
   double values[N];
@@ -25,7 +27,7 @@ __device__ __forceinline__ void move_repeats(const Doubles& o, Cursor& source, C
 template <Variant V, std::size_t Row, int Batch>
 __global__ void move_replay(const ReplayArguments arguments) {
   using F = FormAt<Row>;
-  const Doubles& o = arguments.operands;
+  const Doubles o = arguments.operands.as<double, Index>();
   const Dealing& repeats = arguments.repeats;
   const Index worker = thread_in_grid() / arguments.length;
   const Index j = thread_in_grid() - worker * arguments.length;
