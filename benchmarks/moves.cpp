@@ -92,7 +92,11 @@ void add_headline_rows(Sweep& sweep) {
   sweep.add(kUniform, {"Gather", "Scatter"})
       .OnGpus()
       .ArgsProduct({{Index{1} << 26}, CreateRange(1, 8, 2), {0, 100}, {0}, {0}});
-  sweep.add(kUniform, {"Gather"}, {{"fields", "8"}}).ArgsProduct({{1 << 20}, {1}, {0}, {0}, {0}});
+  // What padding gains depends on the loop, so this case also has the loop that users have.
+  for (const char* impl : {"tuned", "plain"}) {
+    sweep.add(kUniform, {"Gather"}, {{"fields", "8"}, {"impl", impl}})
+        .ArgsProduct({{1 << 20}, {1}, {0}, {0}, {0}});
+  }
   sweep
       .add(kTable, {"GatherSum"},
            {{"type", "f32"}, {"width", "128"}, {"bag", "20"}, {"zipf", "1.15"}})

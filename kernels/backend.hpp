@@ -30,6 +30,10 @@ struct Device {
   std::map<std::string_view, std::string> variant_warnings = {};  ///< for rows that name a variant
   std::size_t number = 0;                                         ///< among its backend's devices
   std::string cpu_name = {};  ///< of a host device that its driver calls something else
+  Index l2_fetch_bytes = 0;   ///< that a GPU's L2 takes from memory for a miss, where it is known
+
+  /// What a miss costs in memory traffic.
+  Index fetch_bytes() const { return std::max(line_bytes, l2_fetch_bytes); }
 
   /// For tables and sentences, where one CPU should not pass for two devices.
   const std::string& shown_name() const { return cpu_name.empty() ? name : cpu_name; }

@@ -24,6 +24,8 @@ class Memory {
   virtual TargetImage fetch(const Region& array, Index written) = 0;
   /// The part that lies on huge pages; nothing for a device's own memory.
   virtual std::optional<double> huge_fraction() const { return {}; }
+  /// How many runs the device began to time before the host had queued their launches.
+  virtual Index early_starts() const { return 0; }
 };
 
 /// The arrays of a job in a Memory, where one placement puts them.

@@ -25,6 +25,8 @@ struct LineBytes {
   Index source = 0;
   Index target = 0;
   Index indices = 0;
+
+  Index total() const { return source + target + indices; }
 };
 LineBytes line_bytes(const Pattern& pattern, Index bytes_per_line);
 

@@ -199,7 +199,7 @@ class Explainer {
       Finding& finding =
           all.emplace_back(Finding{change.name(), change.what, m.speedup.value(), change.is_same});
       if (change.name() == "prefetch") {
-        finding.what += fmt::format(" to L{}, at a distance of {}", m.tuning.prefetch_level,
+        finding.what += fmt::format(" to {}, at a distance of {}", m.tuning.prefetch_hint(),
                                     m.tuning.prefetch_distance);
       }
       if (change.seconds && finding.gains())
@@ -255,7 +255,7 @@ class Explainer {
                                m.threads != 1),
                .far_bytes = locality_.far_bytes,
                .scattered_lines = locality_.scattered_lines,
-               .line_bytes = subject_->device.line_bytes,
+               .line_bytes = subject_->device.fetch_bytes(),
                .memory_bytes_per_second = locality_.memory_bytes * static_cast<double>(m.accesses) /
                                           median(m.timings.seconds),
                .stream_bytes_per_second = m.stream_bytes_per_second};

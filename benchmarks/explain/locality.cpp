@@ -27,12 +27,12 @@ std::vector<CacheLevel> caches_of(const Subject& subject, const Topology& topolo
 Locality locality_of(const Subject& subject, const Host& host) {
   const Pattern& pattern = subject.pattern();
   const Shape& shape = pattern.shape;
-  const Index line = subject.device.line_bytes;
-  const LineBytes& lines = subject.plan.traffic.lines;
+  const Index line = subject.device.fetch_bytes();
+  const LineBytes& lines = subject.plan.fetched;
   const Index indexed = (pattern.gather ? lines.source : 0) + (pattern.scatter ? lines.target : 0);
   Locality found;
   found.accesses = pattern.elements();
-  found.footprint = subject.plan.line_bytes();
+  found.footprint = lines.total();
   for (const auto* side : {&pattern.gather, &pattern.scatter}) {
     const Index rows = *side ? groups_touched(**side, pattern.count, 1) : 0;
     found.distinct = std::max(found.distinct, rows);
@@ -78,8 +78,7 @@ Locality locality_of(const Subject& subject, const Host& host) {
     found.tlb_entries = entries.value_or(kUsualTlbEntries);
     found.tlb = level("the TLB", {found.tlb_entries * page, page, workers});
     found.tlb->bytes = found.tlb_entries * page;
-    const LineBytes pages = line_bytes(pattern, page);
-    found.page_footprint = pages.source + pages.target + pages.indices;
+    found.page_footprint = line_bytes(pattern, page).total();
   }
   return found;
 }

@@ -35,14 +35,12 @@ std::vector<const Case*> cases_left(const Comparison& comparison) {
 // The same for cases that differ only in their allocator.
 std::string partners_key(const Case& c) { return fmt::format("{} {}", c.group(), c.text("impl")); }
 
-// `default` comes first, and is there whenever a trial needs it.
 std::vector<const Allocator*> allocators_of(const std::vector<const Case*>& cases,
                                             const std::string& group) {
   std::vector<const Allocator*> allocators;
   for (const Allocator& allocator : all_allocators()) {
     const auto needs_it = [&](const Case* c) {
-      return c->group() == group && (c->allocator == &allocator ||
-                                     (&allocator == &default_allocator() && needs_trial(*c)));
+      return c->group() == group && c->allocator == &allocator;
     };
     if (std::ranges::any_of(cases, needs_it)) allocators.push_back(&allocator);
   }
@@ -72,7 +70,8 @@ Measurement describe(const Case& c, const Experiment& experiment, const Device& 
   m.accesses = static_cast<Index>(total(plan.traffic.accesses));
   m.workers = static_cast<int>(total(m.threads > 0 ? m.threads : device.workers));
   m.index_bytes = total(plan.traffic.index_bytes);
-  m.line_bytes = total(plan.line_bytes());
+  m.line_bytes = total(plan.traffic.lines.total());
+  m.fetched_bytes = total(plan.fetched.total());
   m.worksets = plan.job.worksets;
   m.has_several_writers = experiment.conditions().has_several_writers;
   return m;
@@ -172,6 +171,7 @@ void CaseRunner::set_up(Comparison& comparison) {
 }
 
 std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
+  std::map<std::string, std::optional<Tuning>> first_tunings;
   std::vector<Member> members;
   for (CaseResult& result : comparison.results) {
     if (result.missing) continue;
@@ -181,8 +181,10 @@ std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
     result.missing = trouble_in([&] {
       if (comparison.on_turn) comparison.on_turn(c);
       const std::string key = partners_key(c);
-      if (!comparison.tunings.contains(key)) comparison.tunings[key] = experiment.tune(c);
-      const Tuning& tuning = comparison.tunings.at(key);
+      std::optional<Tuning>& partners = first_tunings[key];
+      if (!comparison.tunings.contains(&c)) comparison.tunings[&c] = experiment.tune(c, partners);
+      const Tuning& tuning = comparison.tunings.at(&c);
+      partners = partners.value_or(tuning);
       Entrant entrant = experiment.entrant(c, tuning, settings_.exact_passes == 0);
       if (result.repetitions.empty())
         comparison.bursts[key] = std::max(comparison.bursts[key], entrant.burst);
@@ -227,7 +229,19 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
   Effort effort = settings_.effort;
   if (members.front().c().runs > 0) effort.runs = members.front().c().runs;
   if (settings_.exact_passes > 0) effort = {.runs = settings_.exact_passes, .is_exact = true};
+  const auto early_starts = [&] {
+    Index count = 0;
+    for (const auto& [group, buffers] : buffers_) count += buffers.experiment->early_starts();
+    return count;
+  };
+  const Index before = early_starts();
   const RoundsResult rounds = run_rounds(entrants, copies, effort, schedule);
+  const bool includes_launches = on_any_rank(early_starts() > before);
+  if (includes_launches) {
+    console_.warn(
+        "the card ran passes before all were queued, so rows labelled 'includes launch delays' are "
+        "too slow; a profiler or CUDA_LAUNCH_BLOCKING does that, and so does a busy host");
+  }
 
   comparison.schedule.resize(schedule.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -236,6 +250,7 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
       comparison.schedule[round][&c] = schedule[round][i];
     Measurement& m = members[i].measurement;
     m.timings = rounds.entrants[i];
+    m.includes_launches = includes_launches;
     m.repeated_rounds = rounds.repeated_rounds;
     m.stream_bytes_per_second = devices_.of(c.backend).given_stream;
     if (const auto copy = copy_of_kind.find(Baselines::kind_of(c)); copy != copy_of_kind.end())

@@ -29,8 +29,8 @@ struct Comparison {
   std::function<void(const Case&)> on_turn = {};
 
   // CaseRunner keeps these, so that every repetition is run in the same way.
-  std::map<std::string, Tuning> tunings;  ///< by group and `impl`
-  std::map<std::string, Index> bursts;    ///< likewise
+  std::map<const Case*, Tuning> tunings;
+  std::map<std::string, Index> bursts;  ///< by group and `impl`
   std::map<const Case*, std::optional<Power>> powers;
   std::vector<std::map<const Case*, Index>> schedule;
 };

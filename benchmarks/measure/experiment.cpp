@@ -73,12 +73,13 @@ Experiment::Experiment(const Case& c, const std::vector<const Allocator*>& alloc
       [&] { workload_ = std::make_unique<Workload>(backend, plan_.job); });
 
   const auto huge = c.pages() == Pages::kHuge ? workload_->memory().huge_fraction() : std::nullopt;
-  const Index lines = plan_.line_bytes();
+  const Index lines = plan_.traffic.lines.total();
   conditions_ = {.compressed = on_any_rank(plan_.compressed),
                  .has_several_writers = on_any_rank(plan_.job.several_writers),
                  .shares_card = on_any_rank(shares_a_card(backend.device())),
                  .fits_in_cache = on_any_rank(lines <= plan_.cache_bytes / plan_.job.worksets),
                  .reuses_cache = on_any_rank(plan_.traffic.reuses_cache),
+                 .assumes_cache = on_any_rank(backend.device().cache_bytes == 0),
                  .huge_fraction = -greatest_over_ranks(-huge.value_or(1))};
   if (!huge) conditions_.huge_fraction.reset();
 
@@ -100,9 +101,10 @@ void Experiment::require(std::size_t placement, const Tuning& tuning) {
   on_all_ranks_unless_interrupted([&] { workload_->passes(placement).require(tuning); });
 }
 
-Tuning Experiment::tune(const Case& c) {
+Tuning Experiment::tune(const Case& c, const std::optional<Tuning>& partners) {
+  const std::size_t placement = placement_of(c);
   const auto& known = std::ranges::find(all_backends(), c.backend, &BackendKind::name)->variants;
-  Choices choices = first_ranks(workload_->passes(0).choices(), known);
+  Choices choices = first_ranks(workload_->passes(placement).choices(), known);
   const std::string_view impl = c.text("impl");
   // The backend's own text, since the tuning may outlive the case.
   if (impl != kTuned) choices.variants = {known.at(std::ranges::find(known, impl) - known.begin())};
@@ -115,13 +117,14 @@ Tuning Experiment::tune(const Case& c) {
   Index burst = 0;
   std::string latest_state;
   const auto sample = [&](const Tuning& tuning) {
-    Entrant candidate = entrant_at(0, tuning, burst);
+    Entrant candidate = entrant_at(placement, tuning, burst);
     if (burst == 0) candidate.burst = burst = choose_burst(candidate);
     if (std::exchange(latest_state, candidate.cache_state) == candidate.cache_state)
       candidate.warm_passes = 0;
     return take_turn(candidate, 1).seconds.front() * static_cast<double>(burst);
   };
-  return spatter::tune(choices, {[&](const Tuning& tuning) { require(0, tuning); }, sample});
+  const Trial trial{[&](const Tuning& tuning) { require(placement, tuning); }, sample};
+  return partners ? retune(*partners, choices, trial) : spatter::tune(choices, trial);
 }
 
 // Streaming stores leave no write-backs, and others do. Where the data stays in the cache, or much

@@ -18,6 +18,7 @@ class Experiment {
     bool shares_card;  ///< so passes are timed by the host's clock
     bool fits_in_cache;
     bool reuses_cache;
+    bool assumes_cache;                   ///< the device does not give its size
     std::optional<double> huge_fraction;  ///< the least, if huge pages were asked of the host
   };
 
@@ -29,11 +30,12 @@ class Experiment {
 
   const Plan& plan() const { return plan_; }
   Index memory_bytes() const { return workload_->layout().bytes(); }
+  Index early_starts() const { return workload_->memory().early_starts(); }
   const Conditions& conditions() const { return conditions_; }
 
-  /// Settles by trial what `c` leaves open. The trial is on the first allocator, so that placement
-  /// is the only difference between them.
-  Tuning tune(const Case& c);
+  /// Settles by trial what `c` leaves open. `partners` is the choice for the same case with another
+  /// allocator, if there is one.
+  Tuning tune(const Case& c, const std::optional<Tuning>& partners = {});
 
   /// Warms up. The result lives no longer than this. With `bursts` false a sample is one pass.
   Entrant entrant(const Case& c, const Tuning& tuning, bool bursts = true);

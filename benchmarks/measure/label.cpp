@@ -15,7 +15,7 @@ std::string describe(const Tuning& tuning) {
                                  tuning.block > 0 ? std::to_string(tuning.block) : "whole");
   if (tuning.parts > 1) text += fmt::format(" streams:{}", tuning.parts);
   if (tuning.prefetches())
-    text += fmt::format(" prefetch:L{}+{}", tuning.prefetch_level, tuning.prefetch_distance);
+    text += fmt::format(" prefetch:{}+{}", tuning.prefetch_hint(), tuning.prefetch_distance);
   return text;
 }
 
@@ -37,6 +37,8 @@ std::string label_of(const Case& c, const Experiment::Conditions& conditions, co
   if (needs_trial(c)) notes.push_back(describe(m.tuning));
   if (conditions.fits_in_cache || conditions.reuses_cache)
     notes.emplace_back(conditions.fits_in_cache ? "fits in cache" : "partly in cache");
+  if (conditions.assumes_cache && (conditions.fits_in_cache || conditions.reuses_cache))
+    notes.emplace_back("cache size assumed");
   const bool adds_atomically = c.kernel->effect == Effect::kAdds && m.threads != 1;
   if (c.change && !c.change->note.empty()) notes.push_back(c.change->note);
   if (conditions.has_several_writers && !(c.change && c.change->has_private_copies))
@@ -46,6 +48,7 @@ std::string label_of(const Case& c, const Experiment::Conditions& conditions, co
   if (conditions.huge_fraction.value_or(1) < kEnoughHugePages)
     notes.push_back(fmt::format("{:.0f}% huge pages", 100 * *conditions.huge_fraction));
   if (m.timings.burst > 1) notes.emplace_back("timed in bursts");
+  if (m.includes_launches) notes.emplace_back("includes launch delays");
   if (throttled) notes.emplace_back("throttled");
   if (const std::vector<double> rates = m.rank_bytes_per_second(); rates.size() > 1) {
     const auto slowest = std::ranges::min_element(rates) - rates.begin();

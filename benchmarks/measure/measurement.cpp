@@ -44,7 +44,7 @@ std::map<std::string, double> counters_of(const Measurement& m) {
     counters["stream_bytes_per_second"] = *m.stream_bytes_per_second;
     counters["effective_bandwidth_pct"] = 100 * best / *m.stream_bytes_per_second;
     counters["line_bandwidth_pct"] =
-        100 * m.line_bytes / m.best_seconds() / *m.stream_bytes_per_second;
+        100 * m.fetched_bytes / m.best_seconds() / *m.stream_bytes_per_second;
   }
   if (m.power) {
     counters["watts"] = m.power->watts;

@@ -16,6 +16,7 @@ struct Measurement {
   int workers = 1;  ///< that share the accesses: the CPU threads, or GPUs, of all ranks
   double index_bytes = 0;
   double line_bytes = 0;
+  double fetched_bytes = 0;  ///< the same in the units that memory delivers, which may be larger
   std::optional<double> stream_bytes_per_second;
   std::optional<Power> power;
   std::optional<Interval> speedup;  ///< over the case's partner
@@ -24,6 +25,7 @@ struct Measurement {
   Index worksets = 1;
   int threads = 0;
   bool has_several_writers = false;
+  bool includes_launches = false;  ///< a GPU was timed while it waited for the host
   std::string label;
 
   Index bytes_moved() const;

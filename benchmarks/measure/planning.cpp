@@ -91,16 +91,26 @@ Plan plan_for(const Case& c, const std::vector<const Allocator*>& allocators, Ba
   const int threads = job.threads > 0 ? job.threads : device.threads;
   job.has_private_copies = c.change && c.change->has_private_copies;
   job.hardware = {threads > 0 ? threads : device.workers, device.line_bytes, plan.cache_bytes};
+  if (device.cache_bytes == 0) plan.cache_bytes = kAssumedCache;
   try {
     layout_on(backend, job);
   } catch (const Skip&) {
     plan.compressed = may_compress && c.user && compress_to_fit(job, backend);
     if (!plan.compressed) throw;
   }
-  job.kernel->family().survey(job);
-  plan.traffic = job.kernel->family().traffic(job, device.line_bytes, plan.cache_bytes);
-  if (c.number("worksets") == 0 && c.benchmark->rotation != Rotation::kNone)
+  const Family& family = job.kernel->family();
+  family.survey(job);
+  plan.traffic = family.traffic(job, device.line_bytes, plan.cache_bytes);
+  plan.fetched = device.fetch_bytes() == device.line_bytes
+                     ? plan.traffic.lines
+                     : family.traffic(job, device.fetch_bytes(), plan.cache_bytes).lines;
+  if (c.number("worksets") == 0 && c.benchmark->rotation != Rotation::kNone) {
     job.worksets = worksets_for_cold_caches(plan, c.benchmark->rotation, backend);
+    // The assumed cache is the largest there is, so a case is not lost for its sake.
+    while (device.cache_bytes == 0 && job.worksets > 1 &&
+           refusal_of([&] { layout_on(backend, job); }))
+      job.worksets = job.worksets * 3 / 4;
+  }
   layout_on(backend, job);
   return plan;
 }

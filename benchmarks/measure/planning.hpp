@@ -8,13 +8,9 @@ namespace spatter {
 struct Plan {
   Job job;
   Traffic traffic = {};
-  Index cache_bytes = 0;    ///< of the last level, that the job's workers have
+  LineBytes fetched = {};   ///< the traffic's lines, in units of Device::fetch_bytes()
+  Index cache_bytes = 0;    ///< of the last level, that the job's workers have or are assumed to
   bool compressed = false;  ///< its pages were renumbered to make it fit
-
-  /// Of the distinct lines that one pass touches.
-  Index line_bytes() const {
-    return traffic.lines.source + traffic.lines.target + traffic.lines.indices;
-  }
 };
 
 /// What is taken for a last-level cache of unknown size: as much as any GPU has.

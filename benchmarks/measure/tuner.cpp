@@ -16,6 +16,8 @@ constexpr double kClearWin = 0.97;
 // Past this a pass is its own average, and a second round would cost more than it could gain.
 constexpr double kLongSeconds = 0.25;
 
+constexpr int kRematches = 3;
+
 struct Candidate {
   Tuning tuning;
   std::vector<double> samples = {};  // one for each round
@@ -86,10 +88,7 @@ Tuning first_that_runs(const Choices& choices, const Trial& trial) {
   throw Skip(first_refusal.value_or("no variant applies"));
 }
 
-}  // namespace
-
-Tuning tune(const Choices& choices, const Trial& trial) {
-  Tuning best = first_that_runs(choices, trial);
+Tuning best_from(Tuning best, const Choices& choices, const Trial& trial) {
   best = improve(best, &Tuning::variant, choices.variants, trial);
   if (best.prefetches()) {
     best = improve(best, &Tuning::prefetch_level, choices.prefetch_levels, trial);
@@ -98,6 +97,24 @@ Tuning tune(const Choices& choices, const Trial& trial) {
   best = improve(best, &Tuning::vec, choices.vecs, trial);
   best = improve(best, &Tuning::parts, choices.parts, trial);
   return improve(best, &Tuning::block, choices.blocks, trial);
+}
+
+}  // namespace
+
+Tuning tune(const Choices& choices, const Trial& trial) {
+  return best_from(first_that_runs(choices, trial), choices, trial);
+}
+
+Tuning retune(const Tuning& partners, const Choices& choices, const Trial& trial) {
+  const Tuning rival = best_from(partners, choices, trial);
+  // The winner of several races was partly lucky, so it must win again, and every time.
+  for (int round = 0; round < kRematches && rival != partners; ++round) {
+    const bool rival_leads = round % 2 == 0;
+    const double first = trial.sample(rival_leads ? rival : partners);
+    const double second = trial.sample(rival_leads ? partners : rival);
+    if ((rival_leads ? first / second : second / first) > kClearWin) return partners;
+  }
+  return rival;
 }
 
 }  // namespace spatter

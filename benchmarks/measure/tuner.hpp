@@ -19,4 +19,8 @@ struct Trial {
 /// ranks that share the samples agree. Throws Skip if nothing can run.
 Tuning tune(const Choices& choices, const Trial& trial);
 
+/// The same for another placement of the arrays. It keeps `partners` unless another tuning clearly
+/// wins, so that chance in a trial does not pass for a gain from the placement.
+Tuning retune(const Tuning& partners, const Choices& choices, const Trial& trial);
+
 }  // namespace spatter

@@ -59,9 +59,8 @@ class Player {
     const Case& c = *(open_ = cases_.at(name));
     if (c.refusal) throw Skip(*c.refusal);
     Backend& backend = *devices_.of(c.backend).backend;
-    std::vector allocators = {&default_allocator()};
-    if (c.allocator != allocators.front()) allocators.push_back(c.allocator);
-    experiment_ = std::make_unique<Experiment>(c, allocators, backend, resources_.host, true);
+    experiment_ =
+        std::make_unique<Experiment>(c, std::vector{c.allocator}, backend, resources_.host, true);
     if (retunes || !tunings_.contains(&c)) tunings_[&c] = experiment_->tune(c);
     entrant_ = experiment_->entrant(c, tunings_.at(&c));
 

@@ -56,9 +56,9 @@ double seconds_to_run(const std::vector<CaseReport>& reports, const LibraryFlags
     const double timed = flags.exact_passes ? static_cast<double>(*flags.exact_passes) * pass
                                             : std::max(1.1 * flags.min_seconds, least * pass);
     seconds += flags.warmup_seconds + repetitions * (timed + kUntimedPasses * pass);
+    if (needs_trial(c)) seconds += kTrialSeconds + kTrialPasses * pass;
     if (!groups.insert(c.group()).second) continue;
     seconds += (repetitions * kBaselineBytes + kFillsPerCopy * bytes.arrays) / rate;
-    if (needs_trial(c)) seconds += kTrialSeconds + kTrialPasses * pass;
   }
   return seconds;
 }

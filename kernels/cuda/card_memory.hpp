@@ -25,6 +25,7 @@ class CardMemory final : public DeviceMemory {
   std::uintptr_t address_of(std::size_t buffer) const override;
   void fill(const Region& region, const Fill& values) override;
   void upload(const Region& region, const void* elements) override;
+  Index early_starts() const override { return timeline_.early_starts(); }
 
  private:
   void download(const Region& region, void* elements) override;

@@ -102,10 +102,11 @@ class CudaBackend final : public Backend {
     }
     if (status != cudaSuccess)
       throw Unavailable(fmt::format("{}: {}", device_.name, cudaGetErrorString(status)));
-    // A sector's neighbours may be fetched with it, which line_bytes does not count.
     std::size_t fetched = 0;
-    if (cudaDeviceGetLimit(&fetched, cudaLimitMaxL2FetchGranularity) == cudaSuccess)
+    if (cudaDeviceGetLimit(&fetched, cudaLimitMaxL2FetchGranularity) == cudaSuccess) {
+      device_.l2_fetch_bytes = static_cast<Index>(fetched);
       device_.details.emplace_back("l2_fetch_bytes", std::to_string(fetched));
+    }
     cudaGetLastError();
   }
 

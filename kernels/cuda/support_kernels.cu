@@ -44,9 +44,12 @@ __global__ void pack(const Word* cells, const Wide* marks, Index mark_words,
   }
 }
 
-__global__ void hold(const volatile int* released, Index most_cycles) {
+__global__ void hold(volatile Hold* flags, Index most_cycles) {
   const Index start = clock64();
-  while (*released == 0 && clock64() - start < most_cycles) {
+  while (flags->is_released == 0) {
+    if (clock64() - start < most_cycles) continue;
+    flags->has_timed_out = 1;
+    return;
   }
 }
 

@@ -10,7 +10,12 @@ const void* mark_kernel(int word_bytes);
 /// (const Word* cells, const uint64* marks, int64 mark_words, const int64* group_starts, int64
 /// words_per_group, Word* packed)
 const void* pack_kernel(int word_bytes);
-/// (const int* released, int64 most_cycles): keeps the stream busy until the host sets the flag.
+
+struct Hold {
+  int is_released;
+  int has_timed_out;
+};
+/// (Hold* flags, int64 most_cycles): keeps the stream busy until the host releases it.
 const void* hold_kernel();
 
 }  // namespace spatter::cuda

@@ -11,7 +11,7 @@ constexpr Index kLongestHoldCycles = 40'000'000;
 
 Allocation allocate_flag() {
   void* flag = nullptr;
-  ensure(cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped), "cudaHostAlloc");
+  ensure(cudaHostAlloc(&flag, sizeof(Hold), cudaHostAllocMapped), "cudaHostAlloc");
   return {flag, cudaFreeHost};
 }
 
@@ -22,24 +22,26 @@ Timeline::Timeline() : flag_(allocate_flag()) {
 }
 
 double Timeline::time(Index count, const std::function<void(Index)>& launch_one) {
-  volatile int& released = *static_cast<int*>(flag_.get());
+  volatile Hold& hold = *static_cast<Hold*>(flag_.get());
   // Earlier work, such as a fill, might be waited for by a later call while the hold is on.
   ensure(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
-  released = 0;
+  hold.is_released = 0;
+  hold.has_timed_out = 0;
   try {
     launch(hold_kernel(), 1, 1, stream(), flag_on_card_, kLongestHoldCycles);
     ensure(cudaEventRecord(start_.get(), stream()), "cudaEventRecord");
     for (Index number = 0; number < count; ++number) {
-      if (number == kMostHeldLaunches) released = 1;
+      if (number == kMostHeldLaunches) hold.is_released = 1;
       launch_one(number);
     }
     ensure(cudaEventRecord(stop_.get(), stream()), "cudaEventRecord");
   } catch (...) {
-    released = 1;
+    hold.is_released = 1;
     throw;
   }
-  released = 1;
+  hold.is_released = 1;
   ensure(cudaEventSynchronize(stop_.get()), "the kernel");
+  if (hold.has_timed_out != 0) ++early_starts_;
   float milliseconds = 0;
   ensure(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
   return milliseconds * 1e-3;

@@ -15,8 +15,8 @@ namespace spatter {
 namespace {
 
 using opencl::checked;
-
 using opencl::has_extension;
+using opencl::is_nvidia;
 
 // From cl_nv_device_attribute_query, cl_khr_pci_bus_info and cl_khr_device_uuid.
 constexpr cl_device_info kNvidiaBus = 0x4008;
@@ -71,10 +71,6 @@ Value ask(const cl::Device& device, cl_device_info what) {
   return value;
 }
 
-bool is_nvidia(const cl::Device& device) {
-  return has_extension(device, "cl_nv_device_attribute_query");
-}
-
 std::string bus_id_of(const cl::Device& device) {
   std::array<cl_uint, 4> place{};  // domain, bus, device and function
   if (has_extension(device, "cl_khr_pci_bus_info")) {
@@ -105,7 +101,9 @@ Device describe_gpu(const cl::Device& found) {
           .uuid = has_extension(found, "cl_khr_device_uuid")
                       ? uuid_text(ask<std::array<char, 16>>(found, kUuid).data())
                       : "",
-          .has_nvml = is_nvidia(found)};
+          .has_nvml = is_nvidia(found),
+          // OpenCL cannot ask, so this is what CUDA reports unless it is changed.
+          .l2_fetch_bytes = is_nvidia(found) ? 64 : 0};
 }
 
 Device describe(const cl::Device& found, const Host& host) {

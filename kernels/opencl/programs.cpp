@@ -28,6 +28,24 @@ bool has_extension(const cl::Device& device, std::string_view name) {
   return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
 }
 
+bool is_nvidia(const cl::Device& device) {
+  return has_extension(device, "cl_nv_device_attribute_query");
+}
+
+namespace {
+
+// Atomic adds of reals are an extension of OpenCL C 3.0, or NVIDIA's own instruction.
+std::string options_for(const cl::Device& device) {
+  constexpr cl_device_info kNvidiaMajor = 0x4000;
+  cl_uint major = 0;
+  if (is_nvidia(device)) device.getInfo(kNvidiaMajor, &major);
+  const bool adds_reals = has_extension(device, "cl_ext_float_atomics") &&
+                          device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 3");
+  return fmt::format("-cl-std=CL{} -w -DNVIDIA_SM={} ", adds_reals ? "3.0" : "1.2", major);
+}
+
+}  // namespace
+
 Programs::Programs(const cl::Device& device)
     : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
 
@@ -44,7 +62,7 @@ cl::Kernel& Programs::kernel(const std::vector<std::string_view>& files, const s
     for (const std::string_view file : files) source += source_of(file);
     cl::Program program(context_, source + "kernel void built(void) {}");  // so it is never empty
     try {
-      program.build({device_}, ("-cl-std=CL1.2 -w " + options).c_str());
+      program.build({device_}, (options_for(device_) + options).c_str());
     } catch (const cl::Error& error) {
       const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
       throw std::runtime_error(fmt::format(

@@ -28,6 +28,7 @@ decltype(auto) checked(const Action& action) {
 /// Whether the device is the host's own CPU. Simulators claim every type at once.
 bool is_host_cpu(const cl::Device& device);
 bool has_extension(const cl::Device& device, std::string_view name);
+bool is_nvidia(const cl::Device& device);
 
 /// Sets a kernel's arguments in order.
 class Arguments {

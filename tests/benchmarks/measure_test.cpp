@@ -32,7 +32,8 @@ TEST(Counters, FollowTheContract) {
   m.rank_bytes = {100, 100};
   m.accesses = 8;
   m.workers = 4;
-  m.line_bytes = 600;
+  m.line_bytes = 300;
+  m.fetched_bytes = 600;
   EXPECT_FALSE(counters_of(m).contains("bytes_per_joule"));
   EXPECT_FALSE(counters_of(m).contains("effective_bandwidth_pct"));
   m.stream_bytes_per_second = 400;
@@ -73,6 +74,18 @@ TEST(Tuner, TakesTheEarliestAmongTiesAndTunesOnlyThePrefetchesThatAreMade) {
   };
   EXPECT_EQ(pick(1.01), Tuning{"plain"});
   EXPECT_EQ(pick(1.1), (Tuning{"prefetch", 0, 0, 1, 2, 64}));
+}
+
+TEST(Tuner, LeavesAPartnersChoiceOnlyForOneThatWinsAgain) {
+  const Tuning partners{"c", 4, 0, 2};
+  EXPECT_EQ(retune(partners, kChoices, {[](const Tuning&) {}, seconds_of}), (Tuning{"b", 4, 0, 2}));
+  // A rival that is as fast as the partner's choice, once the race of variants is over.
+  bool races_variants = true;
+  const auto lucky = [&](const Tuning& t) {
+    races_variants = races_variants && t.vec == 4;
+    return t.variant == "b" && races_variants ? 0.8e-3 : 1e-3;
+  };
+  EXPECT_EQ(retune(partners, kChoices, {[](const Tuning&) {}, lucky}), partners);
 }
 
 TEST(Tuner, NeverRunsWhatIsRefused) {

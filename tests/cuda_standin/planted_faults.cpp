@@ -25,6 +25,7 @@ constexpr std::string_view kFaults[] = {
     "two-devices",
     "twin-devices",  // Two of one model.
     "no-l2-persistence",
+    "unseen-release",  // A kernel reads 0 from global memory, as the hold does under a profiler.
     "out-of-memory",   // An allocation of 4 KiB or more fails, though cudaMemGetInfo shows room.
     "refused-launch",  // The launch itself returns an error.
     "failed-launch",   // The error comes at the next wait, and never goes away.
@@ -80,6 +81,17 @@ ptx::Program with_wrong_index(ptx::Program program) {
   return program;
 }
 
+ptx::Program with_loads_of_zero(ptx::Program program) {
+  for (ptx::Instruction& in : program.code) {
+    if (in.flow != ptx::Instruction::Flow::kLoad || in.space != ptx::Space::kGlobal) continue;
+    planting.load = std::exchange(in.run, [](const auto& load, ptx::Warp& warp, ptx::Mask lanes) {
+      planting.load(load, warp, lanes);
+      warp.target(load).values[0] = 0;
+    });
+  }
+  return program;
+}
+
 class Testing : public Policy {
  public:
   Testing() {
@@ -117,6 +129,8 @@ class Testing : public Policy {
       throw ptx::Fault(ptx::Fault::Kind::kTrap, "planted");
     if (is_at_fault("wrong-index", task.program))
       return interpret(with_wrong_index(task.program), task, device);
+    if (is_at_fault("unseen-release", task.program))
+      return interpret(with_loads_of_zero(task.program), task, device);
     return interpret(task.program, task, device);
   }
 

@@ -86,10 +86,12 @@ class Kernels(BackendTest):
                     run = Run(f"{ONCE} --block=32 --vec={vec} --impl={variants}", deck=deck)
                     self.assertEqual(run.code, 0, run.messages)
                     launched |= {launch["symbol"] for launch in run.passes}
-        shapes = "--type=f64,f32 --index=i64,i32 --width=2,3,4 --vec=1,4,8 --bag=5"
-        deck = [*deck_of_every_form(50, 1)[1:6], {"kernel": "GatherSum", "pattern": "UNIFORM:9:2"}]
-        run = self.measure(f"{ONCE} --block=32 --impl=coalesced --count=1 {shapes}", deck=deck)
-        launched |= {launch["symbol"] for launch in run.passes}
+        shapes = "--type=f64,f32 --index=i64,i32 --width=1,2,3,4 --vec=1,4,8,16 --bag=15"
+        for length, count in ((600, 1), (50, 3)):
+            deck = deck_of_every_form(length, count)
+            deck.append({"kernel": "GatherSum", "pattern": "UNIFORM:40:2", "count": count})
+            run = self.measure(f"{ONCE} --block=32 --impl=coalesced {shapes}", deck=deck)
+            launched |= {launch["symbol"] for launch in run.passes}
         ptx = subprocess.check_output([PROFILER, BENCH, "--print-ptx"], text=True)
         self.assertEqual(launched, set(re.findall(r"\.entry (\w*move_\w+)", ptx)))
 
@@ -113,6 +115,14 @@ class Kernels(BackendTest):
                     run = self.measure(f"{FIXED} --kernel={kernel} {axes}")
                     touched = {32 * launch["sectors"] for launch in run.passes}
                     self.assertEqual(touched, {run.rows[0]["line_bytes"]})
+
+    def test_line_bandwidth_counts_the_64_bytes_that_the_l2_fetches(self):
+        options = f"{FIXED} --kernel=Gather --elements=1024 --stride=1,8 --rand=100 --stream=1"
+        for row, each in zip(self.measure(options).rows, (8 + 16, 64 + 16), strict=True):
+            fetched = (
+                row["bytes_moved"] * row["line_bandwidth_pct"] / row["effective_bandwidth_pct"]
+            )
+            self.assertAlmostEqual(fetched, 1024 * each, places=3)
 
     def test_no_repeat_of_a_replay_is_optimised_away(self):
         # Every repeat loads the same cells, and stores to the same cells.
@@ -192,6 +202,13 @@ class Program(BackendTest):
         run = Run(f"{FIXED} --kernel=Gather --elements=1000,2^23")
         self.assertEqual((run.code, len(run.rows)), (0, 1))
         self.assertEqual([case["status"] for case in run.others], ["skipped"])
+
+    def test_a_hold_that_times_out_is_labelled(self):
+        for fault, is_labelled in (("", False), ("unseen-release", True)):
+            run = self.measure(SMALL, fault=fault, kernel="hold")
+            self.assertEqual("CUDA_LAUNCH_BLOCKING" in run.messages, is_labelled)
+            for row in run.rows:
+                self.assertEqual("includes launch delays" in row.get("label", ""), is_labelled)
 
     def test_a_refused_launch_fails_only_its_case(self):
         run = Run(SMALL, "refused-launch", kernel=", 1ul, ")  # The form of Gather.

@@ -19,5 +19,6 @@ def test_the_full_check_runs_to_its_end_and_reports_a_failure(tmp_path):
     assert [line.split()[0] for line in said.splitlines() if "FAILED" in line] == [
         "CUDA-conformance"
     ]
+    assert "Not checked: OpenCL" in (tmp_path / "out/summary.txt").read_text()
     with tarfile.open(tmp_path / "out.tar.gz") as archive:
         assert {"out/CUDA-memcpy.json", "out/CUDA-decks.json"} <= set(archive.getnames())

@@ -5,7 +5,18 @@ import re
 from itertools import product
 
 import pytest
-from harness import BENCH, BUILD, FAST, ROOT, cached, needs, needs_opencl, rows, run, unsanitized
+from harness import (
+    BENCH,
+    BUILD,
+    FAST,
+    ROOT,
+    cached,
+    needs,
+    needs_opencl,
+    rows,
+    run,
+    unsanitized,
+)
 
 pytestmark = unsanitized
 HAS_CUDA = any(BUILD.glob("kernels/cuda/**/*_kernels.cu.o"))
@@ -25,7 +36,7 @@ FOR_ELEMENTS = [number for number, form in enumerate(FORMS) if form]  # a sum is
 def test_the_loads_of_a_replay_grow_with_count(tmp_path, impl):
     def reads(count):
         out = tmp_path / "callgrind.out"
-        tool = ["--tool=callgrind", "--cache-sim=yes", "--toggle-collect=*along_repeats*"]
+        tool = ["--tool=callgrind", "--cache-sim=yes", "--toggle-collect=spatter::along_repeats*"]
         flags = ["--pattern=UNIFORM:8:1", "--delta=0", f"--count={count}", f"--impl={impl}"]
         fixed = ["--vec=8", "--block=2^30", "--allocator=default", "--backend=serial"]
         run(
@@ -71,12 +82,13 @@ def test_each_variant_has_its_instructions():
     assert {"vmovntpd", "vmovntps"} & instructions("simd_loops")
     assert {"movnti", "prefetcht0", "prefetcht1"} <= instructions("scalar_loops")
     for rows_or_sums in map(instructions, ["row_loops", "sum_loops"]):
-        assert {"vmovntps", "vaddps", "prefetcht0", "prefetcht1"} <= rows_or_sums
+        assert {"vaddps", "prefetcht0", "prefetcht1", "prefetchnta"} <= rows_or_sums
+    assert "vmovntps" in instructions("row_loops")
     assert not any(word.startswith(("movnt", "prefetch")) for word in instructions("plain_loops"))
 
 
 def cuda_kernels(shape):
-    pattern = rf"\.entry \w*move_{shape}ILNS0_7VariantE(\d)ELm(\d+)ELi(\d+)E(.*?)\nret;"
+    pattern = rf"\.entry \w*move_{shape}ILNS0_7VariantE(\d)ELm(\d+)ELi(\d+)E(?:dx)?E(.*?)\nret;"
     found = re.findall(pattern, PTX, re.DOTALL)
     return {(int(variant), int(form), int(vec)): body for variant, form, vec, body in found}
 
@@ -187,6 +199,47 @@ def test_no_repeat_of_an_opencl_replay_is_optimised_away(impl, shape):
     counts = re.split(r"kernel '(?:replay_\w+|rows)':", text)[1].split("\n\n")[0]
     loaded = re.search(r"load global \((\d+) bytes\)", counts)
     assert int(loaded[1]) >= 300 * 8 * 8 * int(shape[-1])
+
+
+@needs("oclgrind")
+@needs_opencl
+def test_compare_and_swap_on_a_hot_cell_is_skipped_on_a_gpu():
+    flags = ["--backend=opencl", "--kernel=ScatterAdd", "--pattern=0,0,0,0", "--delta=0", *FAST]
+    flags += ["--allocator=default", "--benchmark_dry_run"]
+    assert len(rows(*flags, "--count=10", launcher=["oclgrind"])) == 1
+    refused = run("oclgrind", BENCH, *flags, "--count=3000", code=2)
+    assert "12000 adds meet in one cell" in refused.stderr
+
+
+@needs("oclgrind")
+@needs_opencl
+def test_a_gpu_with_no_known_cache_loses_no_row_to_the_assumed_one():
+    flags = ["--backend=opencl", "--kernel=Gather", "--elements=2^12", "--stride=64", "--rand=0"]
+    flags += ["--allocator=default", "--stream=1", "--impl=plain", "--benchmark_dry_run"]
+    (row,) = rows(*flags, launcher=["oclgrind", "--global-mem-size", 8 << 20])
+    assert "fits in cache; cache size assumed" in row["label"]
+
+
+@needs("clang")
+@pytest.mark.parametrize("real", ["float", "double"])
+@pytest.mark.parametrize(
+    ("target", "instruction"),
+    [
+        (["--target=nvptx64-nvidia-nvcl", "-DNVIDIA_SM=8"], "red.global.add.f"),
+        (["--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"], "global_atomic_add_f"),
+    ],
+)
+def test_opencl_adds_with_a_gpus_own_instruction(real, target, instruction):
+    source = "".join(
+        (ROOT / f"kernels/opencl/moves/{name}.cl").read_text() for name in ("access", "elements")
+    )
+    size = 4 if real == "float" else 8
+    macros = f"GATHERS=0 SCATTERS=1 NESTED=0 ONE_LIST=0 OPERATION=ATOMIC_ADD REAL={real} INDEX=int"
+    macros += f" REAL_BYTES={size} BITS={'int' if size == 4 else 'long'} ON_HOST=0 VEC=1 LANES=1"
+    flags = ["-x", "cl", "-cl-std=CL1.2", "-O2", "-S", "-o-", *(f"-D{m}" for m in macros.split())]
+    code = run("clang", *flags, *target, "-", input=source).stdout
+    assert f"{instruction}{8 * size}" in code
+    assert "has_native_add" in code
 
 
 LOOPS = """

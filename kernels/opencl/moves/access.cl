@@ -1,5 +1,6 @@
 // What the timed kernels share. The host defines GATHERS, SCATTERS, NESTED and ONE_LIST as 0 or 1,
-// OPERATION, the types REAL (of REAL_BYTES), BITS (an integer as wide) and INDEX, and ON_HOST.
+// OPERATION, the types REAL (of REAL_BYTES), BITS (an integer as wide) and INDEX, ON_HOST, and
+// NVIDIA_SM (the major compute capability, or 0).
 #define ASSIGN 1
 #define ADD 2
 #define ATOMIC_ADD 3
@@ -32,6 +33,32 @@
 #define CAN_PREFETCH 1
 #endif
 
+// The device's own atomic add of reals, where the compiler offers it.
+#if OPERATION != ATOMIC_ADD
+#elif REAL_BYTES == 8 ? defined(__opencl_c_ext_fp64_global_atomic_add) \
+                      : defined(__opencl_c_ext_fp32_global_atomic_add)
+#define NATIVE_ADD(cell, value)                                                \
+  atomic_fetch_add_explicit((volatile global JOIN(atomic_, REAL)*)cell, value, \
+                            memory_order_relaxed, memory_scope_device)
+#elif REAL_BYTES == 8 && NVIDIA_SM >= 6
+#define NATIVE_ADD(cell, value) \
+  __asm__ volatile("red.global.add.f64 [%0], %1;" ::"l"(cell), "d"(value) : "memory")
+#elif REAL_BYTES == 4 && NVIDIA_SM >= 2
+#define NATIVE_ADD(cell, value) \
+  __asm__ volatile("red.global.add.f32 [%0], %1;" ::"l"(cell), "f"(value) : "memory")
+#elif REAL_BYTES == 8 && defined(__AMDGCN__) &&               \
+    __has_builtin(__builtin_amdgcn_global_atomic_fadd_f64) && \
+    (defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__))
+#define NATIVE_ADD(cell, value) __builtin_amdgcn_global_atomic_fadd_f64(cell, value)
+#elif REAL_BYTES == 4 && defined(__AMDGCN__) &&               \
+    __has_builtin(__builtin_amdgcn_global_atomic_fadd_f32) && \
+    (defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__))
+#define NATIVE_ADD(cell, value) __builtin_amdgcn_global_atomic_fadd_f32(cell, value)
+#endif
+#ifdef NATIVE_ADD
+kernel void has_native_add(void) {}
+#endif
+
 // Into the L2, where a CPU has most misses in flight.
 INLINE void fetch(global const REAL* array, long position) {
 #ifdef CAN_PREFETCH
@@ -50,6 +77,8 @@ INLINE void put(global REAL* cell, REAL value, bool streams) {
   *cell = value;
 #elif OPERATION == ADD
   *cell += value;
+#elif defined(NATIVE_ADD)
+  NATIVE_ADD(cell, value);
 #elif OPERATION == ATOMIC_ADD
   volatile global BITS* bits = (volatile global BITS*)cell;
   BITS seen = ATOMIC(add)(bits, (BITS)0);

@@ -5,12 +5,15 @@
 #include "kernels/moves/operands.hpp"
 #include "kernels/opencl/buffers.hpp"
 #include "kernels/opencl/dealing.hpp"
+#include "patterns/traffic.hpp"
 
 namespace spatter::opencl {
 namespace {
 
 constexpr Index kDefaultGroup = 256;
 constexpr Index kLongestPlainReplay = 2048;
+// When k work items add to one cell by compare-and-swap, they can make k x k / 2 attempts.
+constexpr Index kMostSwapsOfACell = 8192;
 
 const char* macro_for(Operation operation) {
   switch (operation) {
@@ -49,6 +52,7 @@ class MovePasses final : public Passes {
         !has_extension(programs_.device(), "cl_khr_int64_base_atomics")) {
       throw Skip("the device has no 64-bit atomics");
     }
+    if (form_.operation == Operation::kAtomicAdd && !on_host_) require_bounded_adds();
   }
 
   Choices choices() const override {
@@ -60,7 +64,7 @@ class MovePasses final : public Passes {
     if (!by_list_) return {{"plain"}, {pattern_.length >= 8 ? 8 : 1, 4}, {1}};
     Choices choices{
         {"plain", "prefetch", "stream", "stream-prefetch"}, {8, 16}, {1024}, {1}, {2}, {128, 64}};
-    if (moves_rows_) choices.vecs = {8};
+    if (moves_rows_) choices.vecs = {pattern_.shape.fields > 1 ? 32 : 8};
     if (moves_rows_) choices.blocks = {64};
     return choices;
   }
@@ -113,6 +117,19 @@ class MovePasses final : public Passes {
     return form_.operation == Operation::kAtomicAdd || form_.operation == Operation::kExchange;
   }
 
+  void require_bounded_adds() const {
+    try {
+      checked([&] { programs_.kernel({"moves/access.cl"}, access_options(), "has_native_add"); });
+    } catch (const Skip&) {
+      const Index most = most_accesses_to_a_row(*pattern_.scatter, pattern_.count);
+      if (most <= kMostSwapsOfACell) return;
+      throw Skip(fmt::format(
+          "{} adds meet in one cell, and this device adds reals by compare-and-swap, which could "
+          "take minutes for more than {}",
+          most, kMostSwapsOfACell));
+    }
+  }
+
   // The elements of a row that are accessed at once: up to a line on a CPU, 16 bytes on a GPU.
   Index unit_width(const Tuning& tuning) const {
     const Shape& shape = pattern_.shape;
@@ -125,15 +142,20 @@ class MovePasses final : public Passes {
     return is_coalesced(tuning) ? lanes_across(pattern_.shape.width, unit_width(tuning)) : 1;
   }
 
-  cl::Kernel& kernel(const Tuning& tuning) const {
+  std::string access_options() const {
     const Shape& shape = pattern_.shape;
     const bool doubles = shape.element_bytes == 8;
-    const std::string common = fmt::format(
+    return fmt::format(
         "-DGATHERS={:d} -DSCATTERS={:d} -DNESTED={:d} -DONE_LIST={:d} -DOPERATION={} -DREAL={} "
         "-DREAL_BYTES={} -DBITS={} -DINDEX={} -DON_HOST={:d}",
         form_.gathers, form_.scatters, form_.nested, pattern_.has_one_list,
         macro_for(form_.operation), doubles ? "double" : "float", shape.element_bytes,
         doubles ? "long" : "int", shape.index_bytes == 8 ? "long" : "int", on_host_);
+  }
+
+  cl::Kernel& kernel(const Tuning& tuning) const {
+    const Shape& shape = pattern_.shape;
+    const std::string common = access_options();
     if (moves_rows_) {
       return programs_.kernel(
           {"moves/access.cl", "moves/rows.cl"},
@@ -199,7 +221,8 @@ class MovePasses final : public Passes {
                                                                               : rows;
     const Index groups = ceil_div(rows, rows_each);
     const Index lines_each = pattern_.shape.fields * ceil_div(pattern_.shape.row_bytes(), 64);
-    const Index ahead = std::max<Index>(tuning.prefetch_distance / lines_each, 1);
+    const Index ahead = std::max<Index>(tuning.prefetch_distance / lines_each,
+                                        pattern_.shape.fields > 1 ? vec_of(tuning) : 1);
     if (moves_rows_) {
       arguments.add(groups, rows_each, is_coalesced(tuning) ? 1 : rows_each,
                     is_coalesced(tuning) ? groups : 1, ahead);
