@@ -102,6 +102,8 @@ void Experiment::require(std::size_t placement, const Tuning& tuning) {
 }
 
 Tuning Experiment::tune(const Case& c, const std::optional<Tuning>& partners) {
+  // The arrays of one field are fewer than a cache's ways, so no placement favours another loop.
+  if (partners && plan_.job.pattern.shape.fields == 1) return *partners;
   const std::size_t placement = placement_of(c);
   const auto& known = std::ranges::find(all_backends(), c.backend, &BackendKind::name)->variants;
   Choices choices = first_ranks(workload_->passes(placement).choices(), known);

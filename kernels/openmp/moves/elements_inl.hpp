@@ -24,15 +24,12 @@ SPATTER_INLINE void prefetch_in_order(const O& o, Index j) {
   if constexpr (!kForm.gathers) prefetch_batch<Item::kBatch>(o.source, j);
 }
 
-template <class Item, bool InOrder = false, class O>
+template <class Item, class O>
 SPATTER_INLINE void move_range(const O& o, Index j, Index end, const Lookahead& ahead) {
   if constexpr (requires { Item::move_range(o, j, end); }) {
     Item::move_range(o, j, end);
   } else {
-    for (; j + Item::kBatch <= end; j += Item::kBatch) {
-      if constexpr (InOrder) prefetch_in_order<Item>(o, j + ahead.in_order);
-      Item::move(o, j, ahead);
-    }
+    for (; j + Item::kBatch <= end; j += Item::kBatch) Item::move(o, j, ahead);
 #pragma GCC unroll 1
     for (; j < end; ++j) move_one<Item::kForm, Item::kStreams>(o, j);
   }
@@ -42,7 +39,20 @@ template <class Item>
 void move_elements(const Tile& tile) {
   auto o = tile.arrays.as<typename Item::Element, typename Item::Entry>();
   if constexpr (!Item::kForm.scatters) o.target -= tile.begin;
-  move_range<Item, true>(o, tile.begin, tile.end, Lookahead(tile.ahead));
+  const Lookahead ahead = tile.ahead;
+  const Index end = tile.end;
+  const Index length = end - tile.begin;
+  const Index reach = tile.parts * length;
+  Index j = tile.begin;
+  for (; j + Item::kBatch <= end; j += Item::kBatch) {
+    Index at = j;
+    do {
+      prefetch_in_order<Item>(o, at + ahead.in_order);
+      Item::move(o, at, ahead);
+    } while ((at += length) < j + reach);
+  }
+#pragma GCC unroll 1
+  for (; j < end; ++j) move_one<Item::kForm, Item::kStreams>(o, j);
 }
 
 // With `held` indices (the gather's, then the scatter's), one work item is the whole list, and the
@@ -98,7 +108,7 @@ void elements_along_repeats(const Operands& operands, const Replay& replay, cons
 
 template <class Item>
 constexpr Loops loops_of() {
-  Loops loops{.streams = Item::kStreams, .replays = Item::kReplays};
+  Loops loops{.takes_parts = true, .streams = Item::kStreams, .replays = Item::kReplays};
   if constexpr (Item::kExists && Item::kIsTiled) loops.move = move_elements<Item>;
   if constexpr (Item::kExists && !Item::kIsTiled) loops.along_list = Item::along_list;
   if constexpr (Item::kExists && Item::kReplays) loops.along_repeats = elements_along_repeats<Item>;

@@ -67,6 +67,7 @@ struct Tile {
   Lookahead ahead;
   char* stage;  ///< null, or where rows are collected so that they can be streamed in whole lines
   Index staged_rows;
+  Index parts = 1;  ///< as many ranges of whole batches lie end to end, and take turns
 };
 
 using AlongList = void (*)(const Operands&, const Span&, const Share&);
@@ -75,7 +76,8 @@ using AlongRepeats = void (*)(const Operands&, const Replay&, const Share&);
 /// What a variant has for one job. A tuned one has `move`, which tiles.cpp calls for each tile.
 struct Loops {
   void (*move)(const Tile&) = nullptr;
-  bool is_staged = false;  ///< `move` wants Tile::stage
+  bool is_staged = false;    ///< `move` wants Tile::stage
+  bool takes_parts = false;  ///< `move` knows Tile::parts
   bool streams = false;
   bool replays = true;
   /// Loops that take the place of the tiles, where they are not null.

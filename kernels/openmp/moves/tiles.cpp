@@ -62,8 +62,10 @@ void move_tiles(const Loops& loops, const Operands& o, const Stretch& s) {
             s.ahead,
             stage,
             staged_rows};
+  if (loops.takes_parts && s.tile == length) tile.parts = s.parts;
+  const Index reach = s.parts / tile.parts * length;
   for (Index j = s.begin; j < s.end; j += s.tile) {
-    for (tile.begin = j; tile.begin < j + s.parts * length; tile.begin += length) {
+    for (tile.begin = j; tile.begin < j + reach; tile.begin += length) {
       tile.end = tile.begin + std::min(s.tile, s.end - j);
       for (Index field = 0; field < fields; ++field) {
         char* const target = static_cast<char*>(o.target[field]) + s.span.target * bytes;
@@ -153,7 +155,8 @@ void along_list(const Loops& loops, const Operands& o, const Span& span, const S
       stretch.begin = j;
       stretch.end = in_parts ? j + part : until;
       // One field has no turns to take, so it is one long tile.
-      if (fields == 1) stretch.tile = in_parts ? kLargestVec : until - j;
+      if (fields == 1)
+        stretch.tile = in_parts && !loops.takes_parts ? kLargestVec : stretch.end - j;
       move_tiles(loops, o, stretch);
     }
   }
