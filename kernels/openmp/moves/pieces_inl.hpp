@@ -17,8 +17,8 @@ struct Piece {
     return piece;
   }
 
-  SPATTER_INLINE void add(const char* from) {
-    const Piece other = at(from);
+  SPATTER_INLINE void add(const char* from) { add(at(from)); }
+  SPATTER_INLINE void add(const Piece& other) {
 #pragma GCC unroll 4
     for (int k = 0; k < kCount; ++k) vectors[k] += other.vectors[k];
   }

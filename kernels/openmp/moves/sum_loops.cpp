@@ -20,10 +20,11 @@ SPATTER_INLINE void prefetch_pieces(const void* array, std::uintptr_t offset, In
 }
 
 /// Sums `Count` pieces of the rows of N bags in registers, and goes round again for longer rows.
-/// The last piece ends where the row does, so it may overlap the one before.
-template <class T, int Bytes, int Count, int N, class Entry>
+/// The last piece ends where the row does, so it may overlap the one before. With `IsOne` the N are
+/// parts of one bag, which has `rest` more rows after them.
+template <class T, int Bytes, int Count, int N, bool IsOne = false, class Entry>
 SPATTER_INLINE void sum_group(const char* source, const Entry* list, Index bag, char* to,
-                              Index bytes, const Lookahead& ahead) {
+                              Index bytes, const Lookahead& ahead, Index rest = 0) {
   const Index span = Bytes < 64 ? bytes : std::min<Index>(bytes, Bytes * Count);
   prefetch<1>(list, ahead.in_order * sizeof(Entry));
   Index done = 0;
@@ -47,10 +48,19 @@ SPATTER_INLINE void sum_group(const char* source, const Entry* list, Index bag, 
         for (int k = 0; k < Count; ++k) sums[n][k].add(row + place(k));
       }
     } while (++entry < list + bag);
-#pragma GCC unroll 4
-    for (int n = 0; n < N; ++n) {
+    for (entry = list + N * bag; IsOne && rest > 0; --rest, ++entry) {
+      const auto later = static_cast<std::uintptr_t>(entry[ahead.entries]) * bytes;
+      SPATTER_AT_LEVEL(ahead.level,
+                       (prefetch_pieces<kLevel, Bytes, Count>(source, ahead.source + later, span));)
+      for (int k = 0; k < Count; ++k) sums[0][k].add(source + *entry * bytes + place(k));
+    }
 #pragma GCC unroll 8
-      for (int k = 0; k < Count; ++k) sums[n][k].put(to + n * bytes + place(k));
+    for (int k = 0; k < Count; ++k) {
+#pragma GCC unroll 4
+      for (int n = N - 1; n >= 0; --n) {
+        if (IsOne && n > 0) sums[n / 2][k].add(sums[n][k]);
+        if (!IsOne || n == 0) sums[n][k].put(to + n * bytes + place(k));
+      }
     }
   } while (Bytes * Count > 128 && (done += span) < bytes);
 }
@@ -65,10 +75,13 @@ void sum_bags(const Tile& tile) {
     char* to = output.place();
     Index j = output.begin() * bag;
     const Index end = std::min(tile.length, output.end() * bag);
-    // One bag of short rows is too little work for the loop around it.
+    // One short row is too little work for the loop around it.
     if constexpr (Bytes < 32) {
       for (; 4 * bag <= kLargestVec && j + 4 * bag <= end; j += 4 * bag, to += 4 * bytes)
         sum_group<T, Bytes, Count, 4>(o.source, o.gather + j, bag, to, bytes, ahead);
+      for (; bag >= 8 && j + bag <= end; j += bag, to += bytes)
+        sum_group<T, Bytes, Count, 4, true>(o.source, o.gather + j, bag / 4, to, bytes, ahead,
+                                            bag % 4);
     }
     for (; j < end; j += bag, to += bytes)
       sum_group<T, Bytes, Count, 1>(o.source, o.gather + j, std::min(bag, end - j), to, bytes,

@@ -110,9 +110,10 @@ Index accesses_ahead(const Shape& shape, const Share& share) {
   return ceil_div(share.distance, ceil_div(shape.row_bytes(), 64));
 }
 
-// A tile has at most kLargestVec indices, or one bag.
+// A tile has at most kLargestVec indices, or one bag. Short bags are summed in fours.
 Index tile_of(const Shape& shape, const Share& share) {
-  return std::clamp<Index>(std::bit_floor<std::uint64_t>(kLargestVec / shape.bag), 1, share.tile);
+  const Index bags = kLargestVec / shape.bag;
+  return std::clamp<Index>(bags < 4 ? bags : bags / 4 * 4, 1, share.tile);
 }
 
 }  // namespace
