@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <limits>
 #include <numeric>
 
@@ -95,6 +96,34 @@ std::string json_string(std::string_view text) {
     result += c;
   }
   return result + '"';
+}
+
+std::string without_folders(std::string_view text) {
+  std::string kept;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool starts_word = at == 0 ||
+                             std::string_view(" ='\"(,:").find(text[at - 1]) != text.npos ||
+                             (at >= 2 && text[at - 2] == '-');  // as in -I/usr/include
+    const std::size_t last =
+        text[at] == '/' && starts_word ? text.rfind('/', text.find_first_of(" ='\",:", at)) : at;
+    if (last > at) {
+      at = last;
+    } else {
+      kept += text[at];
+    }
+  }
+  return kept;
+}
+
+std::string shareable_path(std::string_view path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::path file = fs::path(path).lexically_normal();
+  const fs::path below =
+      file.is_absolute() ? file.lexically_relative(fs::current_path(ignored)) : file;
+  const bool is_outside = below.empty() || *below.begin() == ".." ||
+                          (file.is_absolute() && fs::current_path(ignored) == "/");
+  return (is_outside ? file.filename() : below).string();
 }
 
 std::string shell_word(std::string_view text) {

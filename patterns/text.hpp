@@ -24,6 +24,13 @@ std::string quoted_list(const std::vector<std::string>& texts);
 /// printable(text) as a JSON string.
 std::string json_string(std::string_view text);
 
+/// `text` with each absolute path cut to its last part, for files that get sent to others.
+std::string without_folders(std::string_view text);
+
+/// A file as such files name it: from the current folder if it lies below that, or else by its
+/// name.
+std::string shareable_path(std::string_view path);
+
 /// `text` as one word of a shell command, quoted if it must be.
 std::string shell_word(std::string_view text);
 

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <iostream>
 #include <random>
+#include <set>
 #include <stdexcept>
 
 namespace spatter {
@@ -124,6 +125,25 @@ void append(const fs::path& path, const std::function<void(std::ostream&)>& writ
   }
 }
 
+void replace(const fs::path& path, const std::function<void(std::ostream&)>& write, bool keeps) {
+  if (is_stream(path)) return append(path, write);
+
+  const fs::path file = follow_links(path);
+  const Draft draft(folder_of(file) /
+                    fmt::format(".spatter-{}-{:08x}.tmp", ::getpid(), std::random_device()()));
+  write_file(draft.path(), path, std::ios::trunc, write);
+  flush_to_disk(draft.path(), path);
+  std::error_code error;
+  if (const auto old = fs::status(file, error); fs::exists(old)) {
+    fs::permissions(draft.path(), old.permissions(), error);
+    if (keeps && !fs::is_empty(file, error) &&
+        std::rename(file.c_str(), previous_of(path).c_str()) != 0)
+      fail(previous_of(path), errno);
+  }
+  fs::rename(draft.path(), file, error);
+  if (error) fail(path, error.value());
+}
+
 }  // namespace
 
 void remove_draft() noexcept {
@@ -163,25 +183,32 @@ void require_outputs(const std::vector<fs::path>& outputs, const std::vector<fs:
     };
     refuse_among(inputs, "an input");
     if (is_stream(output)) continue;
+    for (const fs::path& input : inputs) {
+      if (input.empty() || !is_same_file(previous_of(output), input)) continue;
+      throw std::runtime_error(fmt::format(
+          "{}: the result would remove this input of the run; rename it", input.string()));
+    }
     refuse_among(replaced, "another output");
     replaced.push_back(output);
   }
 }
 
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  if (is_stream(path)) return append(path, write);
+  replace(path, write, false);
+}
 
-  const fs::path file = follow_links(path);
-  const Draft draft(folder_of(file) /
-                    fmt::format(".spatter-{}-{:08x}.tmp", ::getpid(), std::random_device()()));
-  write_file(draft.path(), path, std::ios::trunc, write);
-  flush_to_disk(draft.path(), path);
+fs::path previous_of(const fs::path& path) { return follow_links(path) += ".previous"; }
+
+std::optional<fs::path> write_outcome(const fs::path& path, bool is_whole,
+                                      const std::function<void(std::ostream&)>& write) {
+  static std::set<fs::path> written;  // by this process, so they are not earlier files
+  const fs::path previous = previous_of(path);
   std::error_code error;
-  if (const auto old = fs::status(file, error); fs::exists(old)) {
-    fs::permissions(draft.path(), old.permissions(), error);
-  }
-  fs::rename(draft.path(), file, error);
-  if (error) fail(path, error.value());
+  replace(path, write, !is_whole && !written.contains(path) && !fs::exists(previous, error));
+  written.insert(path);
+  if (is_stream(path)) return {};
+  if (is_whole) ::unlink(previous.c_str());
+  return fs::exists(previous, error) ? std::optional(previous) : std::nullopt;
 }
 
 }  // namespace spatter

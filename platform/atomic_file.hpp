@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <ostream>
 #include <vector>
 
@@ -24,6 +25,14 @@ bool is_stream(const std::filesystem::path& path);
 /// A signal that the program does not handle leaves no temporary file.
 void write_atomically(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);
+
+/// The same for an output that may not be whole: its run failed, was stopped, found nothing or has
+/// yet to end. The earlier file is then kept as FILE.previous, unless an earlier such run has put
+/// one there. A whole output removes that. Returns FILE.previous if it exists afterwards.
+std::optional<std::filesystem::path> write_outcome(const std::filesystem::path& path, bool is_whole,
+                                                   const std::function<void(std::ostream&)>& write);
+
+std::filesystem::path previous_of(const std::filesystem::path& path);
 
 /// For a signal handler that ends the process: removes write_atomically()'s temporary file.
 void remove_draft() noexcept;

@@ -20,7 +20,7 @@ namespace {
 
 GrowingFile::GrowingFile(std::filesystem::path path, std::string_view start, std::string ending)
     : path_(std::move(path)), ending_(std::move(ending)), ending_at_(start.size()) {
-  write_atomically(path_, [&](std::ostream& out) { out << start << ending_; });
+  write_outcome(path_, false, [&](std::ostream& out) { out << start << ending_; });
   descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor_ < 0) fail(path_);
 }

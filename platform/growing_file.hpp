@@ -10,7 +10,7 @@ namespace spatter {
 /// text goes in before a fixed ending. Throws std::runtime_error.
 class GrowingFile {
  public:
-  /// Replaces `path`, atomically.
+  /// Replaces `path`, as write_outcome() does with an output that is not whole.
   GrowingFile(std::filesystem::path path, std::string_view start, std::string ending);
   GrowingFile(const GrowingFile&) = delete;
   GrowingFile& operator=(const GrowingFile&) = delete;

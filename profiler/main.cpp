@@ -92,12 +92,12 @@ void profile_launches(const Command& command) {
   if (command.json_file == "-") {
     json(std::cout);
   } else {
-    if (!command.json_file.empty()) write_atomically(command.json_file, json);
+    if (!command.json_file.empty()) write_outcome(command.json_file, true, json);
     std::cout << report_of(profile) << std::flush;
   }
   if (!command.deck_file.empty()) {
-    write_atomically(command.deck_file,
-                     [&](std::ostream& out) { application.trace().write_deck(out); });
+    write_outcome(command.deck_file, true,
+                  [&](std::ostream& out) { application.trace().write_deck(out); });
   }
   for (const std::string& caution : cautions_of(profile))
     fmt::print(stderr, "spatter_profile: warning: {}\n", caution);

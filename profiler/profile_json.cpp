@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "patterns/text.hpp"
 #include "profiler/kernel_names.hpp"
 
 namespace spatter::profiler {
@@ -30,7 +31,7 @@ void add_score(Json& json, const Score& score) {
 
 Json json_of(const SourcePlace& place) {
   if (place.line == 0) return nullptr;
-  return {{"file", place.file}, {"line", place.line}};
+  return {{"file", shareable_path(place.file)}, {"line", place.line}};
 }
 
 Json json_of(const Place& place) {
@@ -197,14 +198,16 @@ void write_json(std::ostream& out, const Profile& profile, std::string_view inpu
   Json json = {{"format", "spatter_profile"},
                {"format_version", kFormatVersion},
                {"program_version", version},
-               {"input", input}};
+               {"input", shareable_path(input)}};
   json["complete"] = profile.is_complete;
   add_score(json, profile.score);
   json["faar_bytes"] = profile.faar_bytes;
   json["visits"] = profile.visits;
   json["window"] = window_of(profile);
   json["assumptions"] = json_of(profile.assumptions);
-  json["warnings"] = profile.warnings;
+  json["warnings"] = Json::array();
+  for (const std::string& warning : profile.warnings)
+    json["warnings"].push_back(without_folders(warning));
   json["settings"] = {{"region_bytes", kRegionBytes},
                       {"frequent_visits", profile.settings.frequent_visits},
                       {"set_aside_bytes", profile.settings.set_aside_bytes},

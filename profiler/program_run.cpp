@@ -49,10 +49,12 @@ void name_numbered_kernels(std::vector<std::string>& parts, const fs::path& prog
   }
 }
 
-void deliver(const fs::path& file, const std::string& output) {
+void deliver(const fs::path& file, const std::string& output, bool is_whole) {
   const auto copy = [&](std::ostream& out) { out << std::ifstream(file).rdbuf(); };
   if (output == "-") return copy(std::cout);
-  if (!output.empty()) write_atomically(output, copy);
+  if (output.empty()) return;
+  if (const auto previous = write_outcome(output, is_whole, copy))
+    say("the earlier file is kept as " + printable(previous->string()));
 }
 
 std::optional<RunFailure> failure_of(int status) {
@@ -100,10 +102,11 @@ int profile_program(const Command& command) {
 
   const std::optional<RunSummary> summary = folder.summary();
   if (summary && !summary->is_empty) {
-    deliver(folder.json(), command.json_file);
+    const bool is_whole = failures.empty() && ending.interrupt == 0;
+    deliver(folder.json(), command.json_file, is_whole);
     if (command.json_file != "-") std::cout << '\n' << summary->report << std::flush;
     if (fs::exists(folder.deck())) {
-      deliver(folder.deck(), command.deck_file);
+      deliver(folder.deck(), command.deck_file, is_whole);
     } else if (!command.deck_file.empty() && failures.empty()) {
       failures.push_back({RunFailure::kBadInput, "it left no accesses to export as a deck"});
     }

@@ -165,7 +165,8 @@ double read_stream(const std::string& number_or_file, std::vector<std::string>& 
       warnings.push_back(fmt::format(
           "{}: it holds {} runs; the best valid one, {:.1f} GB/s, is taken. For another, give "
           "--stream its MB/s",
-          printable(number_or_file), runs.size(), best / 1e9));
+          printable(std::filesystem::path(number_or_file).filename().string()), runs.size(),
+          best / 1e9));
     }
     return best;
   });

@@ -8,6 +8,7 @@
 #include "benchmarks/build_info.hpp"
 #include "benchmarks/measure/all_ranks.hpp"
 #include "benchmarks/report/library_run.hpp"
+#include "patterns/text.hpp"
 
 namespace spatter {
 namespace {
@@ -46,7 +47,7 @@ void add_context(Json& context, const RunOutcome& outcome, const RunFacts& facts
   context["spatter_format"] = "1";
   context["spatter_version"] = kVersion;
   context["compiler"] = kCompiler;
-  context["compiler_flags"] = kCompilerFlags;
+  context["compiler_flags"] = without_folders(kCompilerFlags);
   context["build_type"] = kBuildType;
   context["seed"] = std::to_string(facts.seed);
   context["numa_nodes"] = format_cpus(facts.host.topology.numa_nodes());
@@ -61,7 +62,7 @@ void add_context(Json& context, const RunOutcome& outcome, const RunFacts& facts
     context["devices"].push_back(describe(open, outcome, facts));
   context["missing_backends"] = Json::object();
   for (const auto& [backend, cause] : facts.devices.missing)
-    context["missing_backends"][std::string(backend)] = cause;
+    context["missing_backends"][std::string(backend)] = without_folders(cause);
   context["spatter_settings"] = outcome.settings;
   if (outcome.resumed > 0) {
     context["spatter_resumed"] = outcome.resumed;
@@ -70,7 +71,7 @@ void add_context(Json& context, const RunOutcome& outcome, const RunFacts& facts
   context["warnings"] = Json::array();
   std::set<std::string_view> said;  // a resumed run may warn of the same again
   for (const std::string& warning : outcome.warnings) {
-    if (said.insert(warning).second) context["warnings"].push_back(warning);
+    if (said.insert(warning).second) context["warnings"].push_back(without_folders(warning));
   }
   context["interrupted"] = outcome.signal.has_value();
 }
@@ -142,7 +143,7 @@ Json json_of_missing(const RunOutcome& outcome, bool lists_unended) {
     if (!report.missing || (!report.has_ended && !lists_unended)) continue;
     entries.push_back({{"name", report.c->name()},
                        {"status", report.missing->status()},
-                       {"reason", report.missing->reason}});
+                       {"reason", without_folders(report.missing->reason)}});
   }
   return entries;
 }

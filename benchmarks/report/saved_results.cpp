@@ -3,17 +3,22 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <fstream>
+#include <nlohmann/json.hpp>
+
 #include "benchmarks/measure/label.hpp"
+#include "patterns/text.hpp"
 #include "platform/atomic_file.hpp"
 
 namespace spatter {
 namespace {
 
 // A run may have taken hours, so what cannot go where it was asked for goes somewhere.
-void save(const std::string& path, const std::string& text) {
+std::optional<std::filesystem::path> save(const std::string& path, const std::string& text,
+                                          bool is_whole) {
   const auto write = [&](std::ostream& out) { out << text; };
   try {
-    write_atomically(path, write);
+    return write_outcome(path, is_whole, write);
   } catch (const std::runtime_error& error) {
     std::string rescue;
     try {
@@ -30,6 +35,21 @@ void save(const std::string& path, const std::string& text) {
   }
 }
 
+// FILE.previous is there because a run left FILE unfinished. If the user has put a whole result in
+// its place since, that is the one to keep.
+void drop_outdated_previous(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::exists(previous_of(path), ignored)) return;
+  const auto result = nlohmann::json::parse(std::ifstream(path), nullptr, false);
+  const auto has_failed = [](const auto& c) { return c.value("status", "") == "failed"; };
+  try {
+    if (result.at("context").at("interrupted") == false &&
+        std::ranges::none_of(result.at("not_measured"), has_failed))
+      std::filesystem::remove(previous_of(path));
+  } catch (const nlohmann::json::exception&) {
+    // It is in another format, which does not say whether it is whole.
+  }
+}
+
 }  // namespace
 
 SavedResults::SavedResults(const RunFacts& facts, RunOutcome start, std::string table,
@@ -43,6 +63,7 @@ SavedResults::SavedResults(const RunFacts& facts, RunOutcome start, std::string 
       before_exit_([this] { on_forced_exit(); }) {
   const std::scoped_lock lock(mutex_);
   take_news();
+  if (grows_) drop_outdated_previous(facts.flags.out);
 }
 
 // Copies what the context says of the run so far. Returns whether any of it changed.
@@ -120,13 +141,17 @@ void SavedResults::write_last() {
       Console(true).print(text_in(flags.format, flags.shows_aggregates_only()));
   };
   file_.reset();
+  std::optional<std::filesystem::path> previous;
   try {  // the file first, since standard output may stall
     if (!flags.out.empty() && (has_rows_ || !outcome_.signal))
-      save(flags.out, text_in(flags.out_format, flags.files_aggregates_only()));
+      previous = save(flags.out, text_in(flags.out_format, flags.files_aggregates_only()),
+                      !outcome_.signal && outcome_.failed() == 0);
   } catch (const std::runtime_error&) {
     print();
     throw;
   }
+  if (previous)
+    Console(true).note("the earlier result is kept as " + printable(previous->string()));
   print();
 }
 

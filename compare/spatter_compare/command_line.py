@@ -140,6 +140,7 @@ def _parser() -> ArgumentParser:
         metavar="TEXT",
         help="the page's heading (%(default)s)",
     )
+    report.add_argument("--show-hosts", action="store_true", help="name the machines' hosts")
     report.add_argument(
         "--paper-systems", action="store_true", help="draw the Spatter paper's nine systems too"
     )

@@ -33,7 +33,7 @@ def report(options: Namespace) -> int:
     inputs = [*options.results, *_files_named_in(options.stream)]
     require_output(options.output, inputs)
     sections = report_sections(
-        options.results, options.stream, options.paper_systems, options.labels
+        options.results, options.stream, options.paper_systems, options.labels, options.show_hosts
     )
     _write_page(options.title, sections, options, inputs)
     return 0

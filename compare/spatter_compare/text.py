@@ -23,6 +23,11 @@ def shortened(text: str, width: int) -> str:
     return text[: width // 2] + "…" + text[-((width - 1) // 2) :]
 
 
+def without_folders(text: str) -> str:
+    """Each absolute path is cut to its last part. Older results and profiles hold them whole."""
+    return re.sub(r"""(^|[ ='"(,:]|-[A-Za-z])/[^ ='",:]*/""", r"\1", text)
+
+
 def markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|~&$#!@]|:(?=//|[\w+-]+:)", r"\\\g<0>", printable(text))
 

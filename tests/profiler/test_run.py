@@ -220,6 +220,24 @@ class Failures(RunTest):
             self.assertEqual(self.launches()["gather"], 1)
             (self.folder / "p.json").unlink()
 
+    def test_a_run_that_fails_or_is_stopped_keeps_the_earlier_files(self):
+        self.write("p.json", "earlier")
+        self.write("d.json", "earlier")
+        for mode in ("fail", "crash"):
+            self.run_it(mode, options="--export-deck=d.json", code=1)
+        command = [PROGRAM, "run", "--json=p.json", application(), "idle"]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True) as run:
+            next(line for line in run.stderr if "idle" in line)
+            run.terminate()
+            self.assertIn("p.json.previous", run.stderr.read())
+        for name in ("p.json.previous", "d.json.previous"):
+            self.assertEqual((self.folder / name).read_text(), "earlier")
+
+    def test_a_profile_holds_no_absolute_path(self):
+        self.run_it(options="--export-deck=d.json")
+        for name in ("p.json", "d.json"):
+            self.assertNotRegex((self.folder / name).read_text(), r"""[ "'(]/\w""")
+
     def test_a_run_with_no_profile_says_why_and_keeps_the_earlier_one(self):
         earlier = self.write("p.json", "earlier")
         self.write("empty.c", "")

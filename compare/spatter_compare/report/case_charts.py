@@ -1,6 +1,7 @@
 """The figures of the user's patterns, of scaling, and of a profile's accesses."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from ..charts.model import Axis, Bars, Chart, Curve, Lines, Point
 from ..inputs.names import SHAPE_OPTIONS
@@ -99,7 +100,7 @@ def access_graph(profile: Profile) -> Iterator[Chart]:
     if panels:
         yield Chart(
             "access-graph",
-            f"Access graph of {profile.input}",
+            f"Access graph of {PurePath(profile.input).name}",
             "An even sample of the visits to each buffer, from interpreting the PTX. A diagonal is "
             "data streamed once; a band that recurs is reused, and worth keeping in cache."
             + (caveat if profile.assumptions else ""),

@@ -25,13 +25,17 @@ _PICTURES = (
 
 
 def report_sections(
-    paths: Sequence[Path], streams: Sequence[str], paper: bool, labels: Sequence[str] = ()
+    paths: Sequence[Path],
+    streams: Sequence[str],
+    paper: bool,
+    labels: Sequence[str] = (),
+    shows_hosts: bool = False,
 ) -> list[Section]:
     if not paths and not paper:
         raise InputError("give a result file, or --paper-systems")
     results, profiles = _read(paths if labels else list(dict.fromkeys(paths)))
     machines = machines_of(results, labels, streams)
-    body = _body(machines, paper_rows() if paper else [], profiles)
+    body = _body(machines, paper_rows() if paper else [], profiles, shows_hosts)
     if not any(body.values()):
         raise InputError(f"{paths[0]}: the profile has no visit to draw")
     opening: list[Item] = []
@@ -65,7 +69,7 @@ def _read(paths: Sequence[Path]) -> tuple[list[Result], list[Profile]]:
 
 
 def _body(
-    machines: Sequence[Machine], papers: list[Row], profiles: Sequence[Profile]
+    machines: Sequence[Machine], papers: list[Row], profiles: Sequence[Profile], shows_hosts: bool
 ) -> dict[str, list[Item]]:
     # The trials of --explain may reorder their accesses, so they stand only in its own section.
     devices = [
@@ -96,7 +100,10 @@ def _body(
         "Energy": [*sweep_charts.energy(sweeps + papers)],
         "Scaling": [*case_charts.scaling(rows)],
         "Access graphs": [chart for p in profiles for chart in case_charts.access_graph(p)],
-        "Runs": [*tables.runs(machines), *([tables.paper_table(papers)] if papers else [])],
+        "Runs": [
+            *tables.runs(machines, shows_hosts),
+            *([tables.paper_table(papers)] if papers else []),
+        ],
     }
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from os.path import commonpath, relpath
 
 from ..errors import InputError
 from ..inputs.results import Result
@@ -38,7 +39,9 @@ def machine_names(results: Sequence[Result], labels: Sequence[str]) -> list[str]
             f"{counted(len(results), 'result file')}; give one for each, with commas between them"
         )
     files = Counter(result.path.name for result in results)
-    own = [r.path.name if files[r.path.name] == 1 else str(r.path) for r in results]
+    # Files of one name are told apart by their folders, from where those differ.
+    shared = commonpath([r.path.absolute().parent for r in results]) if results else ""
+    own = [r.path.name if files[r.path.name] == 1 else relpath(r.path, shared) for r in results]
     names = list(labels) or own
     short = [shortened(name, _LONGEST_LABEL) for name in names]
     return short if len(set(short)) == len(names) else names

@@ -1,23 +1,25 @@
 """The report's tables: every row, and the facts of each run."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ..charts.model import Mark, Table
 from ..inputs.names import short_name
-from ..text import figure, span_text
+from ..text import figure, span_text, without_folders
 from .machines import Machine
 from .rows import Row, grouped, joined
 
-_FACTS = ("date", "host_name", "spatter_version", "compiler", "compiler_flags", "ranks", "seed")
+_FACTS = ("date", "spatter_version", "compiler", "compiler_flags", "ranks", "seed")
+_HOST_IN_NOTE = re.compile(r"(?<=[0-9]) on [^;]*")  # as in "slowest: rank 3 on node7"
 _HEADER = (
     *("Case", "Allocator", "GB/s", "95% interval", "STREAM GB/s", "% of STREAM"),
     *("Million look-ups/s", "ns an access", "Best pass GB/s", "MB/J", "Notes"),
 )
 
 
-def row_table(rows: Sequence[Row]) -> Table:
+def row_table(rows: Sequence[Row], shows_hosts: bool) -> Table:
     """Of one device, without the columns that no row fills."""
-    lines = [_line(row) for row in rows]
+    lines = [_line(row, shows_hosts) for row in rows]
     used = [place for place in range(len(_HEADER)) if any(line[place] for line in lines)]
     source = rows[0].source
     kinds = sorted({row.baseline for row in rows if row.stream})
@@ -28,11 +30,12 @@ def row_table(rows: Sequence[Row]) -> Table:
     return Table(f"Every row of {source.title}", reading, [_HEADER[i] for i in used], cells)
 
 
-def _line(row: Row) -> tuple[str, ...]:
+def _line(row: Row, shows_hosts: bool) -> tuple[str, ...]:
     def optional(value: float | None) -> str:
         return figure(value) if value else ""
 
     joule = row.case.bytes_per_joule
+    notes = row.case.notes if shows_hosts else _HOST_IN_NOTE.sub("", row.case.notes)
     return (
         joined(row.name.described(), row.case.title),
         row.name.allocator,
@@ -41,7 +44,7 @@ def _line(row: Row) -> tuple[str, ...]:
         optional(row.stream),
         "in cache" if row.stream and not row.percent else optional(row.percent),
         *map(optional, (row.lookups, row.nanoseconds, row.best, joule and joule / 1e6)),
-        "; ".join(filter(None, ["disturbed" * (Mark.DISTURBED in row.marks), row.case.notes])),
+        "; ".join(filter(None, ["disturbed" * (Mark.DISTURBED in row.marks), notes])),
     )
 
 
@@ -56,18 +59,26 @@ def paper_table(rows: Sequence[Row]) -> Table:
     )
 
 
-def runs(machines: Sequence[Machine]) -> Iterator[Table]:
-    warnings = [(m.name, warning) for m in machines for warning in m.result.warnings]
+def runs(machines: Sequence[Machine], shows_hosts: bool) -> Iterator[Table]:
+    warnings = [
+        (m.name, without_folders(warning)) for m in machines for warning in m.result.warnings
+    ]
     if warnings:
         yield Table("Warnings", "", ("Run", "Warning"), warnings)
     for machine in machines:
         result = machine.result
-        if missing := [(short_name(n), m.status, m.reason) for n, m in result.not_measured.items()]:
+        if missing := [
+            (short_name(n), m.status, without_folders(m.reason))
+            for n, m in result.not_measured.items()
+        ]:
             yield Table(f"Not measured: {machine.name}", "", ("Case", "Status", "Reason"), missing)
-        facts = [("file", str(result.path))]
-        facts += [(key, result.context[key]) for key in _FACTS if key in result.context]
+        keys = [*_FACTS, *["host_name"] * shows_hosts]
+        facts = [("file", result.path.name)]
+        facts += [
+            (key, without_folders(result.context[key])) for key in keys if key in result.context
+        ]
         for backend, device in result.devices.items():
             details = (f"{key}: {value}" for key, value in device.items() if key != "backend")
             facts.append((backend, "; ".join(details)))
         yield Table(machine.name, "", ("Fact", "Value"), facts)
-        yield from map(row_table, machine.devices.values())
+        yield from (row_table(rows, shows_hosts) for rows in machine.devices.values())
