@@ -9,7 +9,7 @@ spatter_library(spatter_patterns
   deck.cpp deck_json.cpp deck_writer.cpp entry.cpp entry_pattern.cpp foreign_formats.cpp
   generators.cpp index_files.cpp index_list.cpp index_table.cpp input_file.cpp matrix.cpp
   matrix_market.cpp npy.cpp number.cpp pattern.cpp scipy_npz.cpp shuffle.cpp text.cpp
-  text_indices.cpp text_table.cpp traffic.cpp unpacker.cpp zipf.cpp)
+  text_cells.cpp text_head.cpp text_table.cpp traffic.cpp unpacker.cpp zipf.cpp)
 target_compile_options(spatter_patterns PRIVATE $<$<CONFIG:Release>:-O2>)
 # A fused multiply-add would change the draws.
 set_source_files_properties(zipf.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -71,6 +71,11 @@ void refuse_foreign_file(InputFile& file) {
   for (const Format& format : kByMagic) {
     if (start.starts_with(format.sign)) refuse(format);
   }
+  if (file.extension() == ".graph" || file.extension() == ".gr") {
+    refuse({"", "a METIS or DIMACS graph",
+            "write each edge as a line 'from to' of a .txt file, and give that with --matrix or "
+            "--as=pairs"});
+  }
   if (is_rutherford_boeing(start)) {
     refuse({"", "a Rutherford-Boeing or Harwell-Boeing matrix",
             "take SuiteSparse's Matrix Market download, or convert it with "

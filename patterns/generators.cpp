@@ -150,6 +150,13 @@ bool is_typed_list(std::string_view spec) {
   return spec.empty() || std::isalpha(static_cast<unsigned char>(spec[0])) == 0;
 }
 
+bool names_a_file(std::string_view spec) {
+  if (spec.find('/') != spec.npos) return true;
+  if (!is_typed_list(spec)) return spec.find(':') == spec.npos;
+  const std::size_t point = spec.rfind('.');
+  return point != spec.npos && spec.find_first_not_of("0123456789eE+-,] ", point + 1) != spec.npos;
+}
+
 Generated generate(std::string_view spec) {
   spec = trimmed(spec);
   if (is_typed_list(spec)) {

@@ -23,4 +23,7 @@ Index generated_size(std::string_view spec);
 /// Whether `spec` is a typed list rather than a generator.
 bool is_typed_list(std::string_view spec);
 
+/// Whether `spec` is neither a typed list nor a generator, by its spelling alone.
+bool names_a_file(std::string_view spec);
+
 }  // namespace spatter

@@ -53,28 +53,66 @@ bool looks_32_bit(const std::vector<Index>& indices) {
   return 2 * large >= indices.size() && low > 0 && low <= kLike * high && high <= kLike * low;
 }
 
-IndexTable columns_of(const IndexTable& whole, bool fortran_order,
-                      const std::vector<std::string>& wanted) {
-  IndexTable table{
-      .stored_bytes = whole.stored_bytes, .rows = whole.rows, .columns = whole.columns};
-  const std::vector<Index> chosen = column_positions(wanted, {}, whole.columns);
-  table.row_length = std::ssize(chosen);
-  require_room(whole.rows * table.row_length);
-  for (Index row = 0; row < whole.rows; ++row) {
-    for (const Index column : chosen) {
-      table.indices.push_back(
-          whole.indices[fortran_order ? column * whole.rows + row : row * whole.columns + column]);
+// Fortran puts each record between two 32-bit copies of its length in bytes.
+void drop_record_markers(std::vector<Index>& indices, int bytes) {
+  const auto word = [&](Index at) -> std::uint64_t {
+    return static_cast<std::uint32_t>(bytes == 4 ? indices[at] : indices[at / 2] >> 32 * (at % 2));
+  };
+  const Index words = std::ssize(indices) * bytes / 4;
+  Index records = 0;
+  for (Index at = 0; at < words; ++records) {
+    const Index last = at + 1 + static_cast<Index>(word(at) / 4);
+    if (word(at) == 0 || word(at) % 4 != 0 || last >= words || word(last) != word(at)) return;
+    at = last + 1;
+  }
+  if (records > 1) {
+    throw InputError(
+        fmt::format("it is {} records of an unformatted Fortran file; write only the indices, or "
+                    "give --as=list "
+                    "if it is not",
+                    records));
+  }
+  const Index count = (words - 2) * 4 / bytes;
+  for (Index i = 0; i < count; ++i)
+    indices[i] =
+        bytes == 4 ? indices[i + 1] : static_cast<Index>(word(2 * i + 1) | word(2 * i + 2) << 32);
+  indices.resize(count);
+}
+
+// From an array whose first index runs fastest.
+std::vector<Index> in_logical_order(const std::vector<Index>& stored, std::vector<Index> shape) {
+  std::erase(shape, 1);
+  std::vector<Index> ordered(stored.size());
+  for (Index at = 0; at < std::ssize(stored); ++at) {
+    Index place = 0;
+    Index rest = at;
+    for (const Index extent : shape) {
+      place = place * extent + rest % extent;
+      rest /= extent;
     }
+    ordered[place] = stored[at];
+  }
+  return ordered;
+}
+
+IndexTable columns_of(const IndexTable& whole, const std::vector<std::string>& wanted) {
+  const std::vector<Index> chosen = column_positions(wanted, {}, whole.columns);
+  IndexTable table{{}, whole.stored_bytes, whole.rows, std::ssize(chosen)};
+  require_room(table.rows * table.columns);
+  for (Index row = 0; row < whole.rows; ++row) {
+    for (const Index column : chosen)
+      table.indices.push_back(whole.indices[row * whole.columns + column]);
   }
   return table;
 }
 
 }  // namespace
 
-IndexTable read_raw_indices(InputFile& file) {
+IndexTable read_raw_indices(InputFile& file, Meaning meaning) {
   const std::string extension = file.extension();
   const int bytes = raw_index_bytes(extension);
   IndexTable table{.indices = read_items(file, {.item_bytes = bytes}), .stored_bytes = bytes};
+  if (meaning != Meaning::kList) drop_record_markers(table.indices, bytes);
   if (bytes == 8 && extension != ".i64" && looks_32_bit(table.indices)) {
     throw InputError(
         "its indices look 32-bit, not 64-bit: name it .i32, or .i64 if they really are 64-bit");
@@ -84,8 +122,11 @@ IndexTable read_raw_indices(InputFile& file) {
 
 IndexTable read_npy_indices(InputFile& file, const std::vector<std::string>& columns) {
   const NpyHeader header = parse_npy_header(file.peek(InputFile::kWindow));
+  if (header.kind == 'b')
+    throw InputError("the array is a mask of booleans; save np.flatnonzero(mask), its indices");
   if ((header.kind != 'i' && header.kind != 'u') || header.item_bytes > 8) {
-    throw InputError("the array does not hold integers; convert it with .astype('int64')");
+    throw InputError(
+        "the array does not hold integers; if its numbers are indices, save .astype('int64')");
   }
   require_room(header.items);
   file.skip(header.data_offset);
@@ -101,12 +142,8 @@ IndexTable read_npy_indices(InputFile& file, const std::vector<std::string>& col
   if (header.shape.size() < 2 || header.items == 0) return table;
   table.columns = header.shape.back();
   table.rows = header.items / table.columns;
-  if (!columns.empty()) return columns_of(table, header.fortran_order, columns);
-  table.row_length = header.fortran_order ? 0 : table.columns;
-  if (header.fortran_order) {
-    table.warnings.emplace_back(
-        "the array is stored column by column, and is read so; --column=1,2,... reads it by rows");
-  }
+  if (header.fortran_order) table.indices = in_logical_order(table.indices, header.shape);
+  if (!columns.empty()) return columns_of(table, columns);
   return table;
 }
 

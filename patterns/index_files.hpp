@@ -6,10 +6,11 @@
 // Readers of binary lists of indices. They throw InputError.
 namespace spatter {
 
-/// Little-endian integers, as wide as the file's extension says.
-IndexTable read_raw_indices(InputFile& file);
+/// Little-endian integers, as wide as the file's extension says. They may be one record of
+/// Fortran's.
+IndexTable read_raw_indices(InputFile& file, Meaning meaning);
 
-/// A NumPy array of integers: these columns row by row, or else all of it in stored order.
+/// A NumPy array of integers: these columns, or else all, by its logical rows.
 IndexTable read_npy_indices(InputFile& file, const std::vector<std::string>& columns = {});
 
 }  // namespace spatter

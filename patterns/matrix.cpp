@@ -24,45 +24,42 @@ std::string choose_matrix(const Members& members) {
   return only_member(named.size() == 1 ? named : members);
 }
 
-// Any further columns hold weights or times.
+std::string_view third_cell(std::string_view row, const Dialect& dialect) {
+  for (int skipped = 0; skipped < 2; ++skipped) row.remove_prefix(scan_cell(row, dialect).bytes);
+  return scan_cell(row, dialect).text;
+}
+
+// With no header, up to two further columns may hold weights and times.
 MatrixCells read_edge_list(InputFile& file, const Selection& selection) {
-  TextTable table(file, "#%");
-  const Index first = table.has_labels() ? 1 : 0;
-  if (table.columns() < first + 2) {
+  TextTable table(file, "#%", selection);
+  const TextHead& head = table.head();
+  if (head.columns < (head.has_labels ? 3 : 2)) {
     throw InputError(
         "it has neither a banner such as '%%MatrixMarket matrix coordinate real general', nor the "
         "two columns of an edge list; give a list of indices with --deck");
   }
-  const std::vector<Index> ends =
-      selection.columns.empty()
-          ? std::vector{first, first + 1}
-          : column_positions(selection.columns, table.names(), table.columns());
-  if (ends.size() != 2) throw InputError("--column: an edge list needs two, as in --column=1,2");
+  const bool is_unexplained = selection.columns.empty() && head.names.empty();
+  auto ends = table.edge_columns();
+  if (!ends && is_unexplained && head.columns <= 4) ends = {0, 1};
+  if (!ends) {
+    throw InputError(fmt::format(
+        "an edge list needs two of its {} columns{}; choose them as in --column=1,2", head.columns,
+        head.names.empty() ? "" : fmt::format(" ({})", quoted_list(head.names))));
+  }
+  const std::string third(third_cell(file.peek(InputFile::kWindow), head.dialect));
   MatrixCells matrix;
-  std::string third;
   Index edges = 0;
-  at_line(file, [&] {
-    for (; table.next_row(); ++edges) {
-      if (edges == 0 && table.columns() == 3) third = table.cell(2);
-      const Index row = parse_cell(table.cell(ends[0]));
-      const Index column = parse_cell(table.cell(ends[1]));
-      if (std::ranges::count(selection.fills, row) + std::ranges::count(selection.fills, column) >
-          0)
-        continue;
-      if (const Index least = std::min(row, column); least < 0)
-        throw InputError(fmt::format("{0} is not a node; --fill={0} drops its edges", least));
-      matrix.add(row, column);
-    }
-  });
-  if (!selection.columns.empty()) return matrix;
-  if (edges > 2 && third == std::to_string(edges - 1)) {
-    matrix.warnings.emplace_back(
-        "the first row is read as an edge, but looks like a matrix's sizes; if so, give the file a "
-        "Matrix Market banner, and if not, say --column=1,2");
-  } else if (table.columns() > first + 4) {
-    matrix.warnings.push_back(
-        fmt::format("the first two of its {} columns are read as edges; choose with --column",
-                    table.columns()));
+  const auto is_fill = [&](Index node) { return std::ranges::count(selection.fills, node) > 0; };
+  for (std::vector<Index> edge; table.read_row(*ends, edge); edge.clear(), ++edges) {
+    if (std::ranges::any_of(edge, is_fill)) continue;
+    if (const Index least = std::ranges::min(edge); least < 0)
+      throw table.error(fmt::format("{0} is not a node; --fill={0} drops its edges", least));
+    matrix.add(edge[0], edge[1]);
+  }
+  if (is_unexplained && head.columns == 3 && edges > 2 && third == std::to_string(edges - 1)) {
+    throw InputError(
+        "the first row looks like a matrix's sizes; if so, give the file a Matrix Market banner, "
+        "and if not, say --column=1,2");
   }
   return matrix;
 }
@@ -73,17 +70,13 @@ MatrixCells read_cells(InputFile& file, const Selection& selection) {
     if (is_npy(file.peek()) || raw_index_bytes(file.extension()) > 0)
       throw InputError("this is an array, not a sparse matrix: give it with --deck");
     refuse_foreign_file(file);
-    if (file.extension() == ".graph" || file.extension() == ".gr") {
-      throw InputError(
-          "METIS and DIMACS graphs are not read; write each edge as a line 'from to' of a .txt "
-          "file");
-    }
     file.start_text();
     if (!is_matrix_market(file) && file.extension() != ".mtx")
       return read_edge_list(file, selection);
   }
-  if (!selection.columns.empty() || !selection.fills.empty())
-    throw InputError("--column and --fill are for tables and edge lists, and this is neither");
+  if (!selection.columns.empty() || !selection.fills.empty() || selection.has_header)
+    throw InputError(
+        "--column, --fill and --header are for tables and edge lists, and this is neither");
   return is_npz ? read_scipy_npz(file) : read_matrix_market(file);
 }
 
@@ -105,9 +98,9 @@ std::vector<Index> read_matrix_columns(const std::filesystem::path& path,
     for (const auto& [row, column] : cells) columns.push_back(column);
     if (reading != nullptr) {
       const auto [lowest, highest] = std::ranges::minmax(columns);
-      *reading = {
-          fmt::format("{} ({})", describe_range(std::ssize(columns), lowest, highest), shape),
-          matrix.warnings, matrix.stored_bytes};
+      *reading = {fmt::format("{}: {} ({})", printable(path.string()),
+                              describe_range(std::ssize(columns), lowest, highest), shape),
+                  matrix.stored_bytes};
       std::vector<Index> starts;
       std::vector<Index> numbers;
       for (std::size_t at = 0; at < cells.size(); ++at) {
@@ -117,7 +110,6 @@ std::vector<Index> read_matrix_columns(const std::filesystem::path& path,
       }
       reading->row_starts = IndexList(std::move(starts));
       reading->row_numbers = IndexList(std::move(numbers));
-      name_the_file(*reading, path.string());
     }
     return columns;
   };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,7 +13,6 @@ struct MatrixCells {
   Index rows = 0;  ///< 0 for an edge list, which states no size
   Index columns = 0;
   int stored_bytes = 0;  ///< as in Reading
-  std::vector<std::string> warnings = {};
 
   void add(Index row, Index column) {
     require_room(std::ssize(cells) + 1);

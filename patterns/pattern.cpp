@@ -106,6 +106,27 @@ IndexList compress_pages(const IndexList& indices) {
   return IndexList(std::move(values));
 }
 
+Pattern without_unused_pages(Pattern pattern) {
+  std::vector<Index> pages;
+  for (const auto* side : {&pattern.gather, &pattern.scatter}) {
+    if (!*side) continue;
+    for (const Index index : (*side)->indices.values()) pages.push_back(index >> kPageBits);
+  }
+  std::ranges::sort(pages);
+  pages.erase(std::unique(pages.begin(), pages.end()), pages.end());
+  for (auto* side : {&pattern.gather, &pattern.scatter}) {
+    if (!*side) continue;
+    std::vector<Index> values;
+    values.reserve((*side)->indices.size());
+    for (const Index index : (*side)->indices.values()) {
+      const Index page = std::ranges::lower_bound(pages, index >> kPageBits) - pages.begin();
+      values.push_back(page << kPageBits | (index & kInPage));
+    }
+    (*side)->indices = IndexList(std::move(values));
+  }
+  return pattern;
+}
+
 std::uint64_t digest_of(const Pattern& pattern) {
   std::uint64_t digest = 0;
   const auto add = [&](std::uint64_t word) {

@@ -78,6 +78,10 @@ Pattern uniform_pattern(Sides sides, Index n, Index stride, int shuffled_pct, st
 /// `indices` with their 4 KiB pages renumbered in order of first use.
 IndexList compress_pages(const IndexList& indices);
 
+/// The pattern without the 4 KiB pages that no index reaches. The others keep their order, and an
+/// index that is on both sides stays the same on both.
+Pattern without_unused_pages(Pattern pattern);
+
 /// A hash of the accesses, the same on every machine. Result files store it, so it must not change.
 std::uint64_t digest_of(const Pattern& pattern);
 

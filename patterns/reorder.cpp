@@ -1,5 +1,7 @@
 #include "patterns/reorder.hpp"
 
+#include <array>
+
 #include "patterns/numbering.hpp"
 
 namespace spatter {
@@ -93,6 +95,21 @@ Reordered renumbered_as_mesh(const Pattern& pattern, const Rows& rows) {
   Reordered result = sorted(numbered.pattern, rows);
   result.source = std::move(numbered.source);
   result.target = std::move(numbered.target);
+  return result;
+}
+
+Reordered renumbered_as_graph(const Pattern& pattern) {
+  const std::array old = {pattern.gather->indices.values(), pattern.scatter->indices.values()};
+  std::vector<Index> ends(2 * pattern.length);
+  for (std::size_t i = 0; i < ends.size(); ++i) ends[i] = old[i % 2][i / 2];
+  const Numbering numbering = number_by_cuthill_mckee(ends, Rows(std::ssize(ends), 2));
+  std::array<std::vector<Index>, 2> lists;
+  for (std::size_t i = 0; i < ends.size(); ++i) lists[i % 2].push_back(numbering.numbers[i]);
+  Pattern numbered = pattern;
+  numbered.gather->indices = IndexList(std::move(lists[0]));
+  numbered.scatter->indices = IndexList(std::move(lists[1]));
+  Reordered result = sorted(numbered, Rows(pattern.length, 1));
+  result.source = result.target = numbering.values;
   return result;
 }
 

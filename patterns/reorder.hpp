@@ -29,6 +29,10 @@ Reordered renumbered_by_first_use(const Pattern& pattern);
 /// By reverse Cuthill-McKee, and then sorted.
 Reordered renumbered_as_mesh(const Pattern& pattern, const Rows& rows);
 
+/// The same for two lists that give the source and the target of each edge. One numbering serves
+/// both.
+Reordered renumbered_as_graph(const Pattern& pattern);
+
 /// Whether both sides are indexed, and go through the same accesses.
 bool has_equal_sides(const Pattern& pattern);
 

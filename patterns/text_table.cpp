@@ -4,176 +4,188 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <utility>
+#include <numeric>
 
-#include "patterns/number.hpp"
 #include "patterns/text.hpp"
 
 namespace spatter {
 namespace {
 
-using Cells = std::vector<std::string_view>;
+constexpr std::string_view kSayWhatItIs =
+    "say what it is with --as=cells, --as=pairs or --as=list, or choose with --column=N";
 
-// Excel's, with the German, French and Spanish spellings of the commonest.
-constexpr auto kErrorWords = std::to_array<std::string_view>(
-    {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
-     "#ERROR!", "#NV", "#BEZUG!", "#WERT!", "#N/D", "#VALEUR!"});
+bool names_a_total(std::string_view cell) {
+  if (cell.empty() || cell[0] <= '9') return false;
+  const std::string word = lower_case(cell);
+  return word.starts_with("total") || word == "grand total" || word == "sum";
+}
 
-std::string_view without_comment(std::string_view line, std::string_view marks) {
-  bool quoted = false;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    quoted = quoted != (line[i] == '"');
-    if (!quoted && marks.find(line[i]) != std::string_view::npos &&
-        !starts_with_error_word(line.substr(i)))
-      return line.substr(0, i);
+// 1,024 is one number in a spreadsheet, and two in a list. No list pads its numbers with zeros.
+bool is_one_number(const TextHead& head, std::string_view row) {
+  bool is_padded = false;
+  Index cells = 0;
+  for (Cell cell; !cell.ends_row; row.remove_prefix(cell.bytes), ++cells) {
+    cell = scan_cell(row, head.dialect);
+    if (cell.text.size() > 3 || (cells > 0 && cell.text.size() < 3)) return false;
+    is_padded = is_padded || (cells > 0 && cell.text[0] == '0');
   }
-  return line;
-}
-
-bool is_blank(std::string_view line) {
-  return line.find_first_not_of(" \t,;\"") == std::string_view::npos;
-}
-
-// A separator of ' ' stands for any run of spaces and tabs.
-void split_cells(std::string_view line, char separator, Cells& cells) {
-  cells.clear();
-  bool quoted = false;
-  for (std::size_t start = 0, i = 0; i <= line.size(); ++i) {
-    if (i < line.size()) {
-      quoted = quoted != (line[i] == '"');
-      if (quoted || (line[i] != separator && (separator != ' ' || line[i] != '\t'))) continue;
-    }
-    std::string_view cell = trimmed(line.substr(start, i - start));
-    start = i + 1;
-    if (cell.empty() && separator == ' ') continue;
-    if (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"'))
-      cell = trimmed(cell.substr(1, cell.size() - 2));
-    cells.push_back(cell);
-  }
-}
-
-Cells cells_of(std::string_view line, char separator) {
-  Cells cells;
-  split_cells(line, separator, cells);
-  return cells;
-}
-
-char separator_of(std::string_view first, std::string_view second) {
-  for (const char separator : {'\t', ';', ','}) {
-    const std::size_t count = cells_of(first, separator).size();
-    // Tabs also line up columns, several at a time.
-    if (count > 1 && (separator != '\t' || count == cells_of(second, separator).size()))
-      return separator;
-  }
-  return ' ';
-}
-
-bool is_number(std::string_view cell) {
-  return !cell.empty() && std::string_view("0123456789+-.").find(cell[0]) != std::string_view::npos;
-}
-
-// Not a missing value, or digits in another width, which would be lost if they passed for a header.
-bool is_name(std::string_view cell) {
-  constexpr auto kMissing =
-      std::to_array<std::string_view>({"", "nan", "na", "n/a", "null", "none", "inf"});
-  if (std::ranges::count(kMissing, lower_case(cell)) > 0 || (cell >= "\uff10" && cell < "\uff1a"))
-    return false;
-  const auto first = static_cast<unsigned char>(cell[0]);
-  return std::isalpha(first) != 0 || first == '_' || first >= 0x80;
-}
-
-// Two rows of words above the numbers are a title and a header, or a header and a mistake.
-void refuse_title(std::string_view first, std::string_view second, std::string_view third) {
-  const auto is_words = [&](char separator) {
-    return std::ranges::all_of(cells_of(second, separator), is_name);
-  };
-  const char separator = separator_of(second, third);
-  if (!is_name(first.substr(first.find_first_not_of(" \t,;\""))) || !is_words(separator) ||
-      !is_words(separator_of(first, second)) ||
-      std::ranges::none_of(cells_of(third, separator), is_number))
-    return;
-  throw InputError(fmt::format(
-      "the first two rows, {} and {}, are both words; if the first is a title, delete it or start "
-      "it with #",
-      in_quotes(first), in_quotes(second)));
-}
-
-// Excel takes a first line such as "sep=;" for the separator, so exporters write one.
-void skip_separator_line(InputFile& file) {
-  const std::string_view start = file.peek(6).substr(0, 6);
-  if (start.starts_with("sep=") && start.find_first_of("\r\n") == 5) file.read_line();
+  return cells > 1 && (is_padded || head.has_title);
 }
 
 }  // namespace
 
-bool starts_with_error_word(std::string_view text) {
-  return std::ranges::any_of(kErrorWords, [&](std::string_view word) {
-    if (!text.starts_with(word)) return false;
-    const std::size_t next = text.find_first_not_of(' ', word.size());
-    return next == std::string_view::npos ||
-           std::isalpha(static_cast<unsigned char>(text[next])) == 0;
-  });
+TextTable::TextTable(InputFile& file, std::string_view comment_marks, const Selection& selection)
+    : file_(file), selection_(selection) {
+  const std::string_view start = file.peek(InputFile::kWindow);
+  head_ = head_of(start, start.size() < InputFile::kWindow, comment_marks, selection.has_header);
+  // Between semicolons a comma is a decimal one.
+  head_.dialect.is_loose = selection.meaning == Meaning::kList && selection.columns.empty() &&
+                           head_.names.empty() &&
+                           (head_.dialect.separator == "," || head_.dialect.separator == " ");
+  file.skip(head_.bytes);
+  lines_ = head_.lines;
+  row_line_ = lines_ + 1;
 }
 
-Index parse_cell(std::string_view cell) {
+std::vector<Index> TextTable::columns() const {
+  if (!selection_.columns.empty())
+    return column_positions(selection_.columns, head_.names, head_.columns);
+  std::vector<Index> all(head_.columns - (head_.has_labels ? 1 : 0));
+  std::iota(all.begin(), all.end(), head_.has_labels ? 1 : 0);
+  return all;
+}
+
+std::optional<std::vector<Index>> TextTable::edge_columns() const {
+  constexpr auto kEnds = std::to_array<std::array<std::string_view, 2>>({{"source", "target"},
+                                                                         {"src", "dst"},
+                                                                         {"source", "destination"},
+                                                                         {"from", "to"},
+                                                                         {"row", "col"},
+                                                                         {"row", "column"},
+                                                                         {"u", "v"}});
+  std::vector<std::string> names = head_.names;
+  for (std::string& name : names) name = lower_case(name);
+  for (const auto& [source, target] : kEnds) {
+    if (selection_.columns.empty() && std::ranges::count(names, source) == 1 &&
+        std::ranges::count(names, target) == 1)
+      return column_positions({std::string(source), std::string(target)}, names, head_.columns);
+  }
+  const std::vector<Index> chosen = columns();
+  return chosen.size() == 2 ? std::optional(chosen) : std::nullopt;
+}
+
+InputError TextTable::error(std::string_view cause) const {
+  return InputError{fmt::format("line {}: {}", row_line_, cause)};
+}
+
+Cell TextTable::next_cell() {
+  const std::string_view rest = file_.peek(InputFile::kWindow);
+  const Cell cell = scan_cell(rest, head_.dialect);
+  if (!cell.is_closed) throw error("a quotation mark is not closed");
+  if (cell.bytes >= InputFile::kWindow)
+    throw error("a cell or a comment is past the limit of 1 MiB");
+  file_.skip(cell.bytes);
+  lines_ += cell.line_ends;
+  return cell;
+}
+
+Index TextTable::index_in(const Cell& cell, Index column) {
+  if (cell.text.size() <= 3) has_short_number_ = true;
+  if (cell.text.size() <= 7 && cell.text.ends_with(".000") && point_line_ == 0)
+    point_line_ = row_line_;
   try {
-    return parse_integer(cell);
-  } catch (const InputError&) {
-    if (starts_with_error_word(cell))
-      throw InputError(in_quotes(cell) + " is a spreadsheet's error, not an index; mend that cell");
-    if (is_number(cell) && cell.find_first_of(",' \xc2\xe2") != std::string_view::npos) {
-      throw InputError(in_quotes(cell) +
-                       " has a thousands separator or a decimal comma; save it without");
+    return parse_cell(cell.text);
+  } catch (const InputError& cause) {
+    const bool could_choose = head_.columns > 1 && selection_.columns.empty() && !cell.text.empty();
+    throw error(
+        fmt::format("{}{}{}", head_.columns > 1 ? fmt::format("column {}: ", column + 1) : "",
+                    cause.what(), could_choose ? "; --column=N takes only some columns" : ""));
+  }
+}
+
+bool TextTable::read_row(const std::vector<Index>& columns, std::vector<Index>& indices) {
+  const std::size_t first = indices.size();
+  while (!file_.peek().empty()) {
+    row_line_ = lines_ + 1;
+    indices.resize(first + columns.size());
+    Index count = 0;
+    Index filled = 0;            // up to the last cell that is not blank
+    std::optional<Index> blank;  // the first chosen one, which is no fault in a blank row
+    for (Cell cell; !cell.ends_row; ++count) {
+      cell = next_cell();
+      const bool is_chosen = columns.empty() || std::ranges::count(columns, count) > 0;
+      if (cell.is_blank()) {
+        if (is_chosen && !blank) blank = count;
+        continue;
+      }
+      if (filled == 0) total_line_ = names_a_total(cell.text) ? row_line_ : 0;
+      filled = count + 1;
+      if (columns.empty()) {
+        require_room(std::ssize(indices) + 1);
+        indices.push_back(index_in(cell, count));
+      }
+      for (std::size_t k = 0; k < columns.size(); ++k) {
+        if (columns[k] == count) indices[first + k] = index_in(cell, count);
+      }
     }
-    throw;
+    if (filled == 0) continue;
+    if (blank && (!columns.empty() || *blank < filled)) index_in({}, *blank);
+    if (columns.empty() || (count >= head_.columns && filled <= head_.columns)) return true;
+    throw error(
+        fmt::format("it has {} cells, but the first row has {}{}", filled, head_.columns,
+                    filled > head_.columns ? "; do its numbers have thousands separators?" : ""));
   }
-}
-
-TextTable::TextTable(InputFile& file, std::string_view comment_marks)
-    : file_(file), comment_marks_(comment_marks) {
-  skip_separator_line(file);
-  Cells lines;
-  for (std::string_view rest = file.peek(InputFile::kWindow); !rest.empty() && lines.size() < 3;) {
-    const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-    const std::string_view line = without_comment(rest.substr(0, end), comment_marks);
-    if (!is_blank(line)) lines.push_back(line);
-    rest.remove_prefix(std::min(end + 1, rest.size()));
+  indices.resize(first);
+  if (total_line_ > 0) {
+    row_line_ = total_line_;
+    throw error("the last row looks like a total, not like indices; delete it");
   }
-  if (lines.empty()) return;
-  if (lines.size() == 3) {
-    refuse_title(lines[0], lines[1], lines[2]);
-    lines.pop_back();
-  }
-  separator_ = separator_of(lines.front(), lines.back());
-  Cells first = cells_of(lines.front(), separator_);
-  const Cells second = cells_of(lines.back(), separator_);
-  // The name of a lone column may have spaces.
-  if (separator_ == ' ' && second.size() == 1 && std::ranges::none_of(first, is_number))
-    first = cells_of(lines.front(), '\n');
-  columns_ = std::ssize(first);
-  if (lines.size() < 2 || first.empty() || second.empty()) return;
-
-  has_labels_ = first.size() > 1 && first.size() == second.size() && !first[1].empty() &&
-                !second[0].empty() && (first[0].empty() || first[0] == "Unnamed: 0");
-  header_is_next_ = has_labels_ || std::ranges::all_of(first, is_name);
-  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
-    if (is_name(first[i]) && !is_name(second[i])) header_is_next_ = true;
-  }
-  if (header_is_next_) names_.assign(first.begin(), first.end());
-}
-
-bool TextTable::next_row() {
-  while (const auto whole = file_.read_line()) {
-    const std::string_view line = without_comment(*whole, comment_marks_);
-    if (is_blank(line) || std::exchange(header_is_next_, false)) continue;
-    split_cells(line, separator_, cells_);
-    if (std::ssize(cells_) == columns_) return true;
-    throw InputError(fmt::format(
-        "it has {} cells, but the first row has {}{}", cells_.size(), columns_,
-        std::ssize(cells_) > columns_ ? "; do its numbers have thousands separators?" : ""));
+  if (point_line_ > 0 && has_short_number_ && selection_.meaning != Meaning::kList) {
+    row_line_ = point_line_;
+    throw error("the point may be a thousands separator; save the file without, or give --as=list");
   }
   return false;
+}
+
+IndexTable read_text_indices(InputFile& file, const Selection& selection) {
+  TextTable text(file, "#", selection);
+  const TextHead& head = text.head();
+  const bool is_unexplained = selection.meaning == Meaning::kUnsaid && selection.columns.empty();
+  std::vector<Index> columns;
+  if (!head.names.empty() || !selection.columns.empty()) columns = text.columns();
+  if (!columns.empty() && selection.meaning == Meaning::kPairs)
+    columns = text.edge_columns().value_or(columns);
+  if (is_unexplained && columns.size() > 1) {
+    throw InputError(
+        fmt::format("it has {} columns ({}); choose with --column=NAME, or take all with "
+                    "--as=cells or --as=pairs",
+                    head.columns, quoted_list(head.names)));
+  }
+  if (is_unexplained && head.names.empty() && is_one_number(head, file.peek(InputFile::kWindow)))
+    throw text.error("this may be one number with thousands separators; if not, give --as=list");
+
+  IndexTable table{.columns = std::ssize(columns)};
+  if (selection.columns.empty() && columns.size() == 1) table.heading = head.names[columns[0]];
+  for (std::size_t before = 0; text.read_row(columns, table.indices);
+       before = table.indices.size()) {
+    require_room(std::ssize(table.indices));
+    const auto length = static_cast<Index>(table.indices.size() - before);
+    if (table.rows++ == 0) table.columns = length;
+    if (selection.meaning == Meaning::kList || table.rows == 1) continue;
+    if (is_unexplained && table.columns > 1) {
+      throw text.error(
+          fmt::format("it is a table of {} columns with no header; {}. If its first row is "
+                      "a header, add --header",
+                      table.columns, kSayWhatItIs));
+    }
+    if (length == table.columns) continue;
+    throw text.error(fmt::format(
+        "it has {} numbers, but the first row has {}; remove any thousands separators, or give "
+        "--as=list if every number is an index",
+        length, table.columns));
+  }
+  if (table.rows * table.columns != std::ssize(table.indices)) table.rows = table.columns = 0;
+  return table;
 }
 
 }  // namespace spatter

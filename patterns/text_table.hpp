@@ -1,46 +1,45 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "patterns/index_list.hpp"
+#include "patterns/index_table.hpp"
 #include "patterns/input_file.hpp"
+#include "patterns/text_head.hpp"
 
 namespace spatter {
 
-/// The rows of a table in text, as pandas, R, a spreadsheet or SNAP writes it. Cells stand between
-/// tabs, semicolons, commas or else spaces, and may be in quotes. Throws InputError.
+/// The one reader of numbers in text, as pandas, R, a spreadsheet or SNAP writes them. It reads a
+/// cell at a time, so a row may have any length. Throws InputError.
 class TextTable {
  public:
-  /// Looks at the first rows, and reads none. Any of `comment_marks` starts a comment.
-  TextTable(InputFile& file, std::string_view comment_marks);
+  /// Skips what stands above the numbers. Any of `comment_marks` starts a comment.
+  TextTable(InputFile& file, std::string_view comment_marks, const Selection& selection);
 
-  /// Empty if there is no header.
-  const std::vector<std::string>& names() const { return names_; }
-  /// Whether the first column has no name, and so holds row labels.
-  bool has_labels() const { return has_labels_; }
-  Index columns() const { return columns_; }
+  const TextHead& head() const { return head_; }
+  /// Those that --column names, or else all but the row labels.
+  std::vector<Index> columns() const;
+  /// The source and the target of an edge: as --column or the header names them, or the only two.
+  std::optional<std::vector<Index>> edge_columns() const;
 
-  /// Moves to the next row that is neither the header nor empty.
-  bool next_row();
-  std::string_view cell(Index column) const { return cells_[column]; }
+  /// Appends the indices in these columns of the next row; with none, in all its cells, however
+  /// many. Returns false at the end.
+  bool read_row(const std::vector<Index>& columns, std::vector<Index>& indices);
+  /// An error at the row that was read last.
+  InputError error(std::string_view cause) const;
 
  private:
+  Cell next_cell();
+  Index index_in(const Cell& cell, Index column);
+
   InputFile& file_;
-  std::string_view comment_marks_;
-  char separator_ = ' ';
-  std::vector<std::string> names_;
-  std::vector<std::string_view> cells_;
-  Index columns_ = 0;
-  bool has_labels_ = false;
-  bool header_is_next_ = false;
+  const Selection& selection_;
+  TextHead head_;
+  Index lines_ = 0;
+  Index row_line_ = 0;
+  Index total_line_ = 0;  // of the last row, if it is labelled as a total
+  Index point_line_ = 0;  // of the first number such as 9.000
+  bool has_short_number_ = false;
 };
 
-/// Whether `text` begins with a cell such as #N/A or #REF!, which is no comment.
-bool starts_with_error_word(std::string_view text);
-
-/// The index in a cell. Throws InputError, and knows what spreadsheets do to numbers.
-Index parse_cell(std::string_view cell);
+/// A list or a table of indices. One that does not say what it is needs --as or --column.
+IndexTable read_text_indices(InputFile& file, const Selection& selection);
 
 }  // namespace spatter

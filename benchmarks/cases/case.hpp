@@ -9,6 +9,7 @@
 #include "benchmarks/cases/benchmark.hpp"
 #include "benchmarks/cases/parameters.hpp"
 #include "patterns/entry.hpp"
+#include "patterns/index_table.hpp"
 
 namespace spatter {
 
@@ -22,9 +23,7 @@ struct UserPattern {
   Pattern pattern = {};
   Entry entry = {};                                 ///< its keys, after overrides
   std::map<std::string, std::string> options = {};  ///< the overrides that change its work
-  Index row_length = 0;                             ///< as in Reading
-  IndexList row_starts = {};
-  IndexList row_numbers = {};
+  Reading reading = {};                             ///< of the file that its lists came from
 };
 
 /// What --explain did to a case, beyond its settings.

@@ -27,9 +27,12 @@ void require_known_impls(const Request& request, std::span<const BackendKind> ba
 }
 
 void require_one_source(const Request& request) {
-  const bool selects = !request.selection.columns.empty() || !request.selection.fills.empty();
-  if (selects && request.decks.empty() && request.matrices.empty())
-    throw InputError("--column and --fill need --deck or --matrix");
+  const auto& [columns, fills, meaning, has_header] = request.selection;
+  const bool has_lists = !request.decks.empty() || request.file_of("pattern-gather") ||
+                         request.file_of("pattern-scatter");
+  if (meaning != Meaning::kUnsaid && !has_lists) throw InputError("--as needs --deck");
+  if ((!columns.empty() || !fills.empty() || has_header) && !has_lists && request.matrices.empty())
+    throw InputError("--column, --fill and --header need --deck or --matrix");
   if (!request.has_user_patterns()) {
     if (request.overrides.values().empty()) return;
     throw InputError(fmt::format("--{} needs --deck, --pattern or --matrix",

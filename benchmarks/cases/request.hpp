@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "benchmarks/cases/case.hpp"
+#include "patterns/generators.hpp"
 #include "patterns/index_table.hpp"
 
 namespace spatter {
@@ -41,6 +42,11 @@ struct Request {
     const Value& value = given.contains("seed") ? *given.at("seed").back().value
                                                 : *fallback_of(parameter_named("seed"));
     return std::get<Index>(value.parsed);
+  }
+  /// The file that --pattern-gather or --pattern-scatter names, if it is no list or generator.
+  std::optional<std::filesystem::path> file_of(std::string_view key) const {
+    const std::optional<std::string> text = overrides.text(key);
+    return text && names_a_file(*text) ? text : std::nullopt;
   }
   bool has_user_patterns() const {
     return !decks.empty() || !matrices.empty() || !patterns.empty() ||

@@ -27,6 +27,10 @@ std::string name_of_spec(const std::string& spec) {
   return is_typed_list(spec) ? "list" : name_part(trimmed(spec));
 }
 
+std::string name_of_file(const std::filesystem::path& path) {
+  return name_part(unpacked_name(path).stem().string());
+}
+
 // The overrides as they stand in names: "count:1000000" however the number was typed.
 Options options_of(const Request& request) {
   const Entry& overrides = request.overrides;
@@ -38,7 +42,8 @@ Options options_of(const Request& request) {
   for (const auto& [key, value] : overrides.values()) {
     std::string& text = options[std::string(key)];
     if (key == "pattern-gather" || key == "pattern-scatter") {
-      text = name_of_spec(*overrides.text(key));
+      const auto file = request.file_of(key);
+      text = file ? name_of_file(*file) : name_of_spec(*overrides.text(key));
     } else if (key == "compress" || key == "atomic-writes") {
       text = overrides.is_on(key) ? "1" : "0";
     } else if (key != "name") {
@@ -64,24 +69,29 @@ const Kernel& kernel_of(const Entry& entry, const Kernel* chosen, bool has_bags)
 class Collector {
  public:
   Collector(const Request& request, Remarks& remarks)
-      : request_(request), remarks_(remarks), options_(options_of(request)) {}
+      : request_(request),
+        remarks_(remarks),
+        options_(options_of(request)),
+        overrides_(request.overrides) {
+    read_side_files();
+  }
 
   void add_deck(const std::filesystem::path& path) {
-    const std::string deck = name_part(unpacked_name(path).stem().string());
+    const std::string deck = name_of_file(path);
     Reading reading;
     std::size_t number = 0;
+    const bool has_other_lists =
+        overrides_.has("pattern-gather") || overrides_.has("pattern-scatter");
     for (Entry& entry : read_deck(path, request_.selection, &reading)) {
       add({.name = fmt::format("{}.{}", deck, number),
            .deck = deck,
            .entry = std::move(entry),
            .options = options_,
-           .row_length = reading.row_length,
-           .row_starts = reading.row_starts,
-           .row_numbers = reading.row_numbers},
-          fmt::format("{}: entry {}", path.string(), number), {nullptr});
+           .reading = has_other_lists ? Reading() : reading},
+          {path, fmt::format(": entry {}", number)}, {nullptr});
       ++number;
     }
-    tell(reading);
+    remarks_.notes.push_back(reading.summary);
   }
 
   // With no `spec`, --pattern-gather and --pattern-scatter are the pattern.
@@ -95,28 +105,38 @@ class Collector {
       if (spec || !user.options.contains(key)) continue;
       user.name += (user.name.empty() ? "" : "_") + user.options.extract(key).mapped();
     }
-    const Options defaults = {{"count", std::to_string(kDefaultCount)}, {"wrap", "1"}};
+    const bool is_of_files = !spec && !of_files_.values().empty();
+    if (is_of_files) {
+      user.entry = of_files_;
+      user.reading = side_reading_;
+    }
+    const Options defaults = {{"count", std::to_string(is_of_files ? 1 : kDefaultCount)},
+                              {"wrap", "1"}};
     for (const auto& [key, value] : defaults) {
       if (options_.contains(key) && options_.at(key) == value) user.options.erase(key);
     }
     const bool gathers = request_.overrides.has("pattern-gather");
     const bool scatters = request_.overrides.has("pattern-scatter");
     const Kernel* implied = nullptr;
-    if (scatters) implied = &find_kernel(spec ? "ScatterMulti" : gathers ? "GS" : "Scatter");
+    if (scatters)
+      implied = &find_kernel(spec          ? "ScatterMulti"
+                             : !gathers    ? "Scatter"
+                             : is_of_files ? "GSAdd"
+                                           : "GS");
     if (!scatters && gathers && spec) implied = &find_kernel("GatherMulti");
-    add(user, "--pattern", {implied});
+    add(user, {{}, "--pattern"}, {implied});
   }
 
   // y = A x gathers x by column; y = A' x adds into y by column.
   void add_matrix(const std::filesystem::path& path) {
     Reading reading;
+    std::vector<Index> columns = read_matrix_columns(path, request_.selection, &reading);
     add({.name = name_part(unpacked_name(path).string()),
-         .entry = entry_of_list(read_matrix_columns(path, request_.selection, &reading)),
+         .entry = entry_of_list(std::move(columns), reading.stored_bytes),
          .options = options_,
-         .row_starts = reading.row_starts,
-         .row_numbers = reading.row_numbers},
-        path.string(), {nullptr, &find_kernel("ScatterAdd")});
-    tell(reading);
+         .reading = reading},
+        {path}, {nullptr, &find_kernel("ScatterAdd")});
+    remarks_.notes.push_back(reading.summary);
   }
 
   bool empty() const { return entries_.empty(); }
@@ -124,7 +144,7 @@ class Collector {
   std::vector<Case> cases() {
     std::vector<Case> all;
     for (Pending& pending : entries_) {
-      const std::string& place = pending.place;
+      const std::string place = pending.place.for_error();
       std::vector<std::string> warnings;
       try {
         all.push_back(at_place(
@@ -133,31 +153,51 @@ class Collector {
         throw InputError(place + ": there is not enough memory to hold its indices");
       }
       for (const std::string& warning : warnings)
-        remarks_.warnings.push_back(fmt::format("{}: {}", place, warning));
+        remarks_.warnings.push_back(fmt::format("{}: {}", pending.place.for_warning(), warning));
     }
     return all;
   }
 
  private:
+  struct Place {
+    std::filesystem::path file;
+    std::string within = {};
+
+    std::string for_error() const { return file.string() + within; }
+    // Result files keep their warnings, and get sent to others.
+    std::string for_warning() const { return file.filename().string() + within; }
+  };
+
   struct Pending {
     UserPattern user;
-    std::string place;
+    Place place;
     const Kernel* kernel;  // null: the entry's own
   };
 
-  void tell(const Reading& reading) {
-    const bool could_narrow = reading.stored_bytes == 4 && !request_.given.contains("index");
-    remarks_.notes.push_back(reading.summary +
-                             (could_narrow ? "; --index=i32 would match the file" : ""));
-    std::ranges::copy(reading.warnings, std::back_inserter(remarks_.warnings));
+  void read_side_files() {
+    std::vector<std::string_view> keys;
+    std::vector<std::filesystem::path> files;
+    for (const std::string_view key : {"pattern-gather", "pattern-scatter"}) {
+      if (const auto file = request_.file_of(key)) {
+        keys.push_back(key);
+        files.push_back(*file);
+      }
+    }
+    if (files.empty()) return;
+    const Entry lists = read_lists(files, request_.selection, side_reading_);
+    for (const std::string_view key : keys)
+      overrides_.replace(key, lists.at(keys.size() == 1 ? "pattern" : key));
+    for (const std::string_view key : {"count", "index"}) {
+      if (lists.has(key)) of_files_.set(key, lists.at(key));
+    }
+    remarks_.notes.push_back(side_reading_.summary);
   }
 
   // No generator runs until all have been counted.
-  void add(UserPattern user, const std::string& place,
-           const std::vector<const Kernel*>& own_kernels) {
-    user.entry.override_with(request_.overrides);
+  void add(UserPattern user, const Place& place, const std::vector<const Kernel*>& own_kernels) {
+    user.entry.override_with(overrides_);
     for (const Kernel* kernel : request_.kernels.empty() ? own_kernels : request_.kernels) {
-      at_place(place, [&] { budget_.spend(user.entry); });
+      at_place(place.for_error(), [&] { budget_.spend(user.entry); });
       entries_.push_back({user, place, kernel});
     }
   }
@@ -201,6 +241,9 @@ class Collector {
   const Request& request_;
   Remarks& remarks_;
   Options options_;
+  Entry overrides_;  // with lists in place of the names of files
+  Entry of_files_;   // the entry of those lists
+  Reading side_reading_;
   GeneratorBudget budget_;
   std::vector<Pending> entries_;
 };

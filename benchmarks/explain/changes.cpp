@@ -54,7 +54,10 @@ const BackendKind& backend_of(const Subject& s) {
 
 std::string sort(const Subject& s, Draft& draft) {
   draft.reorder([&] { return sorted(s.pattern(), s.accesses.rows); });
-  return fmt::format("{}{}", s.accesses.rows.is_flat() ? "by index" : "whole rows, by least index",
+  return fmt::format("{}{}",
+                     s.accesses.is_graph         ? "whole pairs, by target"
+                     : s.accesses.rows.is_flat() ? "by index"
+                                                 : "whole rows, by least index",
                      s.pattern().count > 1 ? ", within a repeat" : "");
 }
 
@@ -88,6 +91,15 @@ std::string privatise(const Subject& /*s*/, Draft& draft) {
   return "a target for each thread, and their sum";
 }
 
+// It goes by the indices as given, which may be far larger than those that fit the memory.
+bool could_narrow(const Subject& s) {
+  const Pattern given = s.given.pattern();
+  const auto fits = [](const std::optional<Side>& side) {
+    return !side || (side->indices.lowest() >= INT32_MIN && side->indices.highest() <= INT32_MAX);
+  };
+  return shape_of(s).index_bytes == 8 && fits(given.gather) && fits(given.scatter);
+}
+
 // clang-format off
 constexpr auto kKinds = std::to_array<Kind>({
     {"sort", [](const Subject&) { return true; }, sort},
@@ -100,7 +112,7 @@ constexpr auto kKinds = std::to_array<Kind>({
      soa},
     {"f32", [](const Subject& s) { return shape_of(s).element_bytes == 8; },
      [](const Subject&, Draft& d) { return set(d, "type", "f32", "floats for doubles"); }},
-    {"i32", [](const Subject& s) { return shape_of(s).index_bytes == 8; },
+    {"i32", could_narrow,
      [](const Subject&, Draft& d) { return set(d, "index", "i32", "32-bit indices"); }},
     {"huge-pages", [](const Subject& s) { return s.device.is_host && s.given.pages() == Pages::kBase; },
      [](const Subject&, Draft& d) { return set(d, "pages", "huge", "madvise(MADV_HUGEPAGE)"); }},

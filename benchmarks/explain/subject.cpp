@@ -10,16 +10,11 @@ namespace {
 
 constexpr Index kLeastRounds = 3;
 
-// A table of a few long rows, such as 2 x E, holds lists side by side, and not cells.
 Rows rows_in_file(const Case& c, Index accesses) {
-  constexpr Index kLargestCell = 128;
-  if (!c.user || c.user->entry.has("pattern-gather") || c.user->entry.has("pattern-scatter"))
-    return {accesses, 1};
-  if (!c.user->row_starts.empty()) return {accesses, c.user->row_starts};
-  const Index length = c.user->row_length;
-  const bool has_cells =
-      length > 0 && length < accesses && (length <= kLargestCell || length <= accesses / length);
-  return {accesses, has_cells ? length : 1};
+  if (!c.user) return {accesses, 1};
+  const Reading& reading = c.user->reading;
+  if (!reading.row_starts.empty()) return {accesses, reading.row_starts};
+  return {accesses, reading.row_length};
 }
 
 }  // namespace
@@ -83,11 +78,13 @@ std::vector<std::string> keep_one_backend_for_the_host(std::vector<Case>& cases,
 Accesses::Accesses(const Case& c, Pattern its_pattern)
     : pattern(std::move(its_pattern)), rows(rows_in_file(c, pattern.length)) {
   const Index bag = pattern.shape.bag;
-  is_mesh = !rows.is_flat() && (bag == 1 || bag == rows.length());
+  is_graph = c.user && c.user->reading.is_graph && pattern.gather && pattern.scatter;
+  is_mesh = is_graph || (!rows.is_flat() && (bag == 1 || bag == rows.length()));
   if (bag > 1) rows = Rows(pattern.length, bag);
 }
 
 Reordered Accesses::renumbered() const {
+  if (is_graph) return renumbered_as_graph(pattern);
   return is_mesh ? renumbered_as_mesh(pattern, rows) : renumbered_by_first_use(pattern);
 }
 

@@ -30,7 +30,8 @@ struct Accesses {
 
   Pattern pattern;
   Rows rows;
-  bool is_mesh = false;  ///< the rows are the file's own, and not just bags
+  bool is_mesh = false;   ///< the rows are the file's own, and not just bags
+  bool is_graph = false;  ///< a mesh of edges, whose ends are in two lists
 };
 
 /// A row as given, on its device.

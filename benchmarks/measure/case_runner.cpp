@@ -318,7 +318,7 @@ void CaseRunner::warn_of(const Case& c, const Experiment::Conditions& conditions
   }
   if (conditions.compressed) {
     console_.warn(fmt::format(
-        "{} would not fit, so its 4 KiB pages were renumbered, as --compress does", c.user->name));
+        "{} would not fit, so the 4 KiB pages that it does not reach were left out", c.user->name));
   }
   if (!conditions.huge_fraction) return;
   double& least = huge_fractions_.try_emplace(c.backend, 1).first->second;
@@ -326,7 +326,7 @@ void CaseRunner::warn_of(const Case& c, const Experiment::Conditions& conditions
   if (*conditions.huge_fraction < kEnoughHugePages) {
     console_.warn(
         "huge pages were not fully granted, which slows sparse access; "
-        "/sys/kernel/mm/transparent_hugepage/enabled should say madvise or always");
+        "kernel/mm/transparent_hugepage/enabled in sysfs should say madvise or always");
   }
 }
 

@@ -42,14 +42,14 @@ Pattern pattern_for_rank(Case c) {
 // A trace holds the application's own addresses, which may lie terabytes apart.
 bool compress_to_fit(Job& job, Backend& backend) {
   Job smaller = job;
-  bool shrank = false;
-  for (auto* side : {&smaller.pattern.gather, &smaller.pattern.scatter}) {
-    if (!*side) continue;
-    const Index before = extent_of(**side, job.pattern.count);
-    (*side)->indices = compress_pages((*side)->indices);
-    // Renumbering changes what is measured, so it is not done for a small gain.
-    shrank = shrank || extent_of(**side, job.pattern.count) < before / 2;
-  }
+  smaller.pattern = without_unused_pages(job.pattern);
+  // Renumbering changes what is measured, so it is not done for a small gain.
+  const bool shrank =
+      std::ranges::any_of(std::array{&Pattern::gather, &Pattern::scatter}, [&](auto side) {
+        const Index count = job.pattern.count;
+        return job.pattern.*side && extent_of(*(smaller.pattern.*side), count) <
+                                        extent_of(*(job.pattern.*side), count) / 2;
+      });
   if (!shrank || refusal_of([&] { layout_on(backend, smaller); })) return false;
   job = smaller;
   return true;

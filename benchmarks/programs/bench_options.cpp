@@ -27,6 +27,7 @@ constexpr std::string_view kExamples = R"(Examples:
   spatter_bench --pattern=UNIFORM:8:4:NR --count=1e6           one of Spatter's patterns
   spatter_bench --deck=app.json --matrix=A.mtx                 your program's indices
   spatter_bench --deck=edges.npy --kernel=GSAdd --fields=3 --index=i32 --explain
+  spatter_bench --deck=edge_index.npy --as=pairs --explain     out[target] += x[source]
   mpirun -n 64 spatter_bench --deck=app.json --scaling=strong  on a cluster
 
 Measures gather, scatter and bank conflicts on OpenMP, OpenCL and CUDA.
@@ -182,12 +183,22 @@ class Parser {
         [&](Text t) { r_.patterns.push_back(t); });
     add("--matrix", "FILE", "Matrix Market, SciPy or edges: y = Ax and its transpose",
         [&](Text t) { r_.matrices.emplace_back(t); });
+    add("--as", "list|cells|pairs",
+        "What a table is: every number an index; each row an edge, cell or bag; each row a source "
+        "and a target",
+        [&](Text t) {
+          r_.selection.meaning = Meaning(1 + position_among(t, {"list", "cells", "pairs"}));
+        });
+    add_plain_flag("--header", r_.selection.has_header,
+                   "A table's first row is a header, though it is made of numbers");
     add_list("--column", "N|NAME,...", "Of an index table: the columns to take, from 1",
              r_.selection.columns, [](std::string_view item) { return std::string(item); });
     add_list("--fill", "VALUE,...", "Of an index table: a padding value to drop",
              r_.selection.fills, [](std::string_view item) { return parse_integer(item); });
-    add_key("pattern-gather", "SPEC", "The source side of GS, or GatherMulti's inner list");
-    add_key("pattern-scatter", "SPEC", "The target side of GS, or ScatterMulti's inner list");
+    add_key("pattern-gather", "SPEC|FILE",
+            "The source side of GS or GSAdd, or GatherMulti's inner list");
+    add_key("pattern-scatter", "SPEC|FILE",
+            "The target side of GS or GSAdd, or ScatterMulti's inner list");
     add_key("count", "N", "Repeats of the list (1024)");
     add_key("delta", "N,...", "Shift from one repeat to the next (8); a list is cyclic");
     add_key("delta-gather", "N,...", "The same for the source side of GS");

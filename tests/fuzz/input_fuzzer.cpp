@@ -22,7 +22,17 @@ std::string as_file(std::string_view bytes) {
 }
 
 [[maybe_unused]] Selection selection_for(std::string_view bytes) {
-  const Selection choices[] = {{}, {}, {}, {{"2"}}, {{"a", "1"}}, {{"2", "1"}, {0}}, {{}, {-1}}};
+  const Selection choices[] = {{},
+                               {},
+                               {},
+                               {{"2"}},
+                               {{"a", "1"}},
+                               {{"2", "1"}, {0}},
+                               {{}, {-1}},
+                               {{}, {}, Meaning::kList},
+                               {{}, {0}, Meaning::kCells},
+                               {{}, {1}, Meaning::kPairs},
+                               {{}, {}, Meaning::kCells, true}};
   return choices[bytes.size() % std::size(choices)];
 }
 

@@ -117,7 +117,7 @@ TEST_F(Deck, GeneratorsCountForAllThatTheyMake) {
 }
 
 TEST_F(Deck, ABareListIsPlayedOnce) {
-  EXPECT_THAT(indices("# header\r\n3 1,4;\n1.0e+01", "i.txt"), ElementsAre(3, 1, 4, 10));
+  EXPECT_THAT(indices("# header\r\n3\n1\n4\n1.0e+01", "i.txt"), ElementsAre(3, 1, 4, 10));
   EXPECT_THAT(indices("[3, 1]"), ElementsAre(3, 1));
   EXPECT_THAT(indices(std::string("\x02\x01\0\0\0\0\0\0", 8), "i.sbin"), ElementsAre(258));
   EXPECT_EQ(first("3 1", {.gathers = true}, "i.txt").count, 1);

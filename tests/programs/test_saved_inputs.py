@@ -19,6 +19,7 @@ from harness import (
 from test_mpi import HAS_MPI, on
 
 INPUTS = SHARED / "inputs"
+CELLS = [10, 11, 12, 13, 20, 21, 22, 23]
 COLUMNS = [4, 5, 3, 4, 4, 0, 3, 4, 5, 4, 5, 2, 3, 4]
 
 
@@ -38,6 +39,17 @@ def flags_of(line):
         ("--deck mesh_fill.npy --fill=-999", [0, 1, 2, 1, 2, 3, 4]),
         ("--deck trace.idx.gz", [4, 9, 2, 7]),
         ("--deck indices.npz", [5, 0, 9, 3, 1200000, 7]),
+        ("--deck edges_weighted.txt --column=2", [2, 3, 4]),
+        ("--deck lists/transposed.npy", [0, 7, 1, 8, 2, 9]),
+        ("--deck lists/title_mesh.csv --as=cells", [*CELLS, 30, 31, 32, 33]),
+        ("--deck lists/title_header.csv", [5, 0, 9]),
+        ("--deck lists/frame_header.csv --as=cells", [0, 1, 2, 3, *CELLS]),
+        ("--deck lists/frame_header.csv --as=cells --header", CELLS),
+        ("--deck lists/hash_labels.csv --column=idx", [3, 5, 7, 9]),
+        ("--deck lists/r_table.txt", [70, 3, 41]),
+        ("--deck lists/quoted_break.csv --column=idx", [4, 8]),
+        ("--matrix lists/named_edges.csv", [60, 70, 50]),
+        ("--matrix lists/networkx_edges.txt", [1, 2, 0]),
         ("--deck random0.json", [0, 1]),  # random bases would be written out
         ("--matrix matrix.tar.gz", COLUMNS),
         ("--matrix matrix.mtx.bz2", COLUMNS),
@@ -56,10 +68,24 @@ def test_the_right_indices_and_no_warning(line, indices):
 @pytest.mark.parametrize(
     ("line", "code", "said"),
     [
-        ("--deck pandas_nohead.csv", 0, "warning: .*--column=2"),
-        ("--deck edges_weighted.txt", 0, "warning: .*--column.*--matrix"),
-        ("--deck no_banner.mtx", 0, "warning: .*--matrix"),
-        ("--deck mesh_fill.npy", 0, "warning: .*--fill=-999"),
+        ("--deck pandas_nohead.csv", 2, "--as=.*--column"),
+        ("--deck edges_weighted.txt", 2, "--as=.*--column"),
+        ("--deck no_banner.mtx", 2, "--as=.*--column"),
+        ("--deck mesh_fill.npy", 2, "--fill=-999.*--as=list"),
+        ("--deck mesh_fill.npy --as=list", 0, "8 indices from -999"),
+        ("--deck lists/edge_index.npy", 2, "2 x 200.*--as=cells.*--as=pairs"),
+        ("--deck lists/edge_index.npy --as=pairs", 0, "400 indices.*as pairs"),
+        ("--deck lists/fortran_record.i32", 0, "100 indices from 1 to 50"),
+        ("--deck lists/ratings.dat --column=2", 0, "60 indices"),
+        ("--deck lists/train_mask.npy", 2, "np.flatnonzero"),
+        ("--deck lists/grid.graph", 2, "METIS"),
+        ("--deck lists/title_mesh.csv", 2, "--as=cells"),
+        ("--deck lists/frame_header.csv", 2, "--as=.*--header"),
+        ("--deck lists/narrow_column.csv", 2, "line 3"),
+        ("--deck lists/missing_value.csv", 2, "line 3"),
+        ("--deck lists/hole.csv --as=cells", 2, "line 2"),
+        ("--deck lists/spaced_thousands.txt", 2, "line 2: .*thousands"),
+        ("--deck lists/total_row.csv --column=idx", 2, "line 4"),
         ("--deck excel_errors.csv", 2, "line 2: '#N/A'"),
         ("--deck thousands_commas.txt", 2, "line 2: .*thousands"),
         ("--deck int32.sbin", 2, "look 32-bit"),
@@ -71,9 +97,9 @@ def test_the_right_indices_and_no_warning(line, indices):
 )
 def test_a_message_names_the_file_and_the_cause(line, code, said):
     done = run(BENCH, *flags_of(line), "--backend=openmp", "--benchmark_list_tests", code=code)
-    assert any(
-        re.search(said, text) and line.split()[1] in text for text in done.stderr.split("\n")
-    )
+    (text,) = done.stderr.splitlines()
+    assert re.search(said, text)
+    assert line.split()[1] in text
 
 
 @needs_shared
