@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING
 from .charts.model import Section
 from .errors import InputError
 from .inputs.results import read_result
-from .output import make_folder, require_output, require_outputs, say, write_atomically
+from .output import (
+    make_folder,
+    require_output,
+    require_outputs,
+    say,
+    write_atomically,
+    write_outcome,
+)
 from .text import printable
 from .tracking import store
 
@@ -28,14 +35,14 @@ def allocators(options: Namespace) -> int:
 
 
 def report(options: Namespace) -> int:
-    from .report.sections import report_sections
+    from .report.sections import report_of
 
     inputs = [*options.results, *_files_named_in(options.stream)]
     require_output(options.output, inputs)
-    sections = report_sections(
+    sections, is_whole = report_of(
         options.results, options.stream, options.paper_systems, options.labels, options.show_hosts
     )
-    _write_page(options.title, sections, options, inputs)
+    _write_page(options.title, sections, options, inputs, is_whole)
     return 0
 
 
@@ -112,7 +119,11 @@ def _read_history(options: Namespace) -> list[store.Run]:
 
 
 def _write_page(
-    title: str, sections: Sequence[Section], options: Namespace, inputs: Sequence[Path]
+    title: str,
+    sections: Sequence[Section],
+    options: Namespace,
+    inputs: Sequence[Path],
+    is_whole: bool = True,
 ) -> None:
     from .charts.page import Page
 
@@ -123,7 +134,8 @@ def _write_page(
     if options.figures:
         files += [(options.figures / name, content) for name, content in page.files.items()]
     require_outputs([path for path, _ in files], inputs)
-    for path, content in files:
+    write_outcome(options.output, page.html, is_whole)
+    for path, content in files[1:]:
         write_atomically(path, content)
     say(f"wrote {options.output}")
 

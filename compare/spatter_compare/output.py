@@ -69,6 +69,20 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise Failure(f"{path}: cannot write it: {error.strerror}") from None
 
 
+def write_outcome(path: Path, content: bytes, is_whole: bool) -> None:
+    """An output that is not whole keeps the last whole one as FILE.previous."""
+    file = Path(os.path.realpath(path))
+    previous = file.with_name(f"{file.name}.previous")
+    is_file = _descriptor_of(path) is None and not _is_special(path) and file.exists()
+    if is_file and not is_whole and not previous.exists():
+        write_atomically(previous, file.read_bytes())
+    write_atomically(path, content)
+    if is_file and is_whole:
+        previous.unlink(missing_ok=True)
+    elif is_file:
+        say(f"the earlier file is kept as {previous}")
+
+
 def _descriptor_of(path: Path) -> int | None:
     """Standard output or error, if the path leads there. A second opening has its own offset."""
     for descriptor in (1, 2):

@@ -8,11 +8,11 @@ from matplotlib.text import Text
 from spatter_compare.charts.drawing import drawn, legible_part
 from spatter_compare.charts.model import Chart, Paragraph, Table
 from spatter_compare.charts.spreadsheet import as_csv
-from spatter_compare.report.sections import report_sections
+from spatter_compare.report.sections import report_of
 
 
 def items(*paths, streams=(), paper=False, labels=()):
-    sections = report_sections(paths, streams, paper, labels)
+    sections = report_of(paths, streams, paper, labels).sections
     return [item for section in sections for item in section.items]
 
 
@@ -24,7 +24,7 @@ def charts(*paths, **keys):
 
 def opening(*paths, labels=()):
     """The first screen's text, and its one picture."""
-    first = report_sections(paths, (), False, labels)[0].items
+    first = report_of(paths, (), False, labels).sections[0].items
     (picture,) = (item for item in first if isinstance(item, Chart))
     return " ".join(item.text for item in first if isinstance(item, Paragraph)), picture
 

@@ -60,6 +60,19 @@ def test_a_whole_result_that_was_put_back_is_the_one_to_keep(tmp_path):
     assert len(rows_in(tmp_path / "r.json.previous")) == 2
 
 
+def test_a_report_survives_a_result_that_is_empty_or_broken(tmp_path):
+    out, page = tmp_path / "r.json", tmp_path / "r.html"
+    page.write_text("earlier")
+    out.write_text("{")
+    run(BUILD / "spatter_compare", "report", out, "-o", page, code=2)
+    assert page.read_text() == "earlier"
+    fail_every_case(out)
+    for _ in range(2):
+        run(BUILD / "spatter_compare", "report", out, "-o", page)
+        assert "wrong result" in page.read_text()
+        assert (tmp_path / "r.html.previous").read_text() == "earlier"
+
+
 @needs_tracer
 def test_a_deck_survives_a_program_that_does_nothing_fails_or_is_killed(tmp_path):
     (tmp_path / "a.c").write_text(GATHER)

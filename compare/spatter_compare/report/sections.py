@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..charts.model import Chart, Item, Paragraph, Section
 from ..errors import InputError, at_place
@@ -24,13 +25,18 @@ _PICTURES = (
 )
 
 
-def report_sections(
+class Report(NamedTuple):
+    sections: list[Section]
+    is_whole: bool  # none of its results is without a row
+
+
+def report_of(
     paths: Sequence[Path],
     streams: Sequence[str],
     paper: bool,
     labels: Sequence[str] = (),
     shows_hosts: bool = False,
-) -> list[Section]:
+) -> Report:
     if not paths and not paper:
         raise InputError("give a result file, or --paper-systems")
     results, profiles = _read(paths if labels else list(dict.fromkeys(paths)))
@@ -53,7 +59,8 @@ def report_sections(
             body["Machines"] += comparison.case_tables()
         else:
             opening = [*comparison.left_out(), *each, *_take_picture(body), caution(machines)]
-    return [Section("", opening), *(Section(title, items) for title, items in body.items())]
+    sections = [Section("", opening), *(Section(title, items) for title, items in body.items())]
+    return Report(sections, all(result.cases for result in results))
 
 
 def _read(paths: Sequence[Path]) -> tuple[list[Result], list[Profile]]:
