@@ -123,6 +123,7 @@ std::size_t rows_above(const std::vector<Row>& rows) {
 std::vector<std::string> names_in(const Row& row, std::span<const Row> body,
                                   std::string_view text) {
   std::vector<std::string> names;
+  names.reserve(row.size() + 1);
   for (const Cell& cell : row.cells) names.emplace_back(cell.text);
   if (body.empty()) return names;
   const Row& first = body[0];

@@ -164,14 +164,18 @@ struct RandomTable {
     if (chance(3)) text += std::array{"Mesh", "Nodes of run 7", "# a, b; c"}[random() % 3] + ending;
     for (int row = has_header ? -1 : 0; row < rows; ++row) {
       if (has_labels)
-        text += (row < 0 ? quote + quote : quote + "r" + std::to_string(row) + quote) + separator;
+        text.append(quote)
+            .append(row < 0 ? "" : "r" + std::to_string(row))
+            .append(quote)
+            .append(separator);
       for (int column = 0; column < columns; ++column) {
         // Not 0: a hole before it in the first row would be just what pandas writes as a header.
         const auto value = 1 + static_cast<Index>(random() >> (2 + random() % 62));
         if (row >= 0) values.push_back(value);
         const bool is_hole = row >= 0 && row * columns + column == hole;
         const std::string cell = (row < 0 ? "v" : "") + std::to_string(value);
-        text += !is_hole ? quote + cell + quote : columns == 1 ? "\"\"" : quote + quote;
+        const std::string mark = is_hole && columns == 1 ? "\"" : quote;
+        text.append(mark).append(is_hole ? "" : cell).append(mark);
         text += column + 1 < columns ? separator : ending;
       }
       if (chance(20)) text += ending;

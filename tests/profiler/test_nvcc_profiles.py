@@ -174,7 +174,7 @@ class Examples(ProgramTest):
             "a b.cu", "__global__ void k(float* p) {\n  p[threadIdx.x * STEP] = 0;\n}\n"
         )
         (store,) = self.profile(source, "--grid 1 --block 32 --nvcc-option=-DSTEP=4")["accesses"]
-        self.assertEqual(store["source"], {"file": str(source.resolve()), "line": 2})
+        self.assertEqual(store["source"], {"file": "a b.cu", "line": 2})
         self.assertEqual((store["sectors"], store["ideal_sectors"]), (16, 4))
 
 

@@ -181,7 +181,7 @@ class Results(RunTest):
         self.assertEqual(lookup["buffers"], [place("the table", source)])
         copy = next(access for access in accesses if "bulk" in access["instruction"])
         self.assertEqual(text_of(copy["source"]), place("the transform", source))
-        self.assertIn("/include/", copy["library"]["file"])
+        self.assertRegex(copy["library"]["file"], r"^\w+\.h$")
         self.assertRegex(
             result.stdout, r"Sectors per request of transform_kernel<.{,60}, \.\.\.>\n"
         )

@@ -96,11 +96,11 @@ def test_an_ordered_list_is_told_that_sorting_gains_nothing():
 
 
 def test_a_change_that_cannot_run_is_skipped_alone(tmp_path):
-    deck = write_deck(tmp_path, [{"pattern": [2**31 + 9, 2**31], "count": 1}])
-    document = result(f"--deck={deck}", *CPU)
+    entry = {"kernel": "ScatterAdd", "pattern": [0] * 8, "delta": 0, "count": 2**20 + 1}
+    document = result(f"--deck={write_deck(tmp_path, [entry])}", *QUICK, "--backend=serial")
     (skipped,) = document["not_measured"]
-    assert "change:i32" in skipped["name"] and "does not fit in 32 bits" in skipped["reason"]
-    assert "f32" in tried(document) and "i32" not in tried(document)
+    assert "change:f32" in skipped["name"] and "cannot hold the exact sum" in skipped["reason"]
+    assert "i32" in tried(document) and "f32" not in tried(document)
 
 
 def test_a_wrong_result_is_not_explained():

@@ -84,7 +84,7 @@ def test_entries_that_cannot_run_are_skipped_and_the_rest_summarised(tmp_path):
     assert "asks for CUDA" in reasons[2]
     huge, last = report["benchmarks"]
     assert "compressed" in huge["label"]
-    assert any("renumbered" in text for text in report["context"]["warnings"])
+    assert any("were left out" in text for text in report["context"]["warnings"])
     assert (last["iterations"] % 13, "/block:64/" in last["name"]) == (0, True)
     assert "Harmonic mean" in run(BENCH, *flags).stdout
 

@@ -66,12 +66,14 @@ def test_adds_are_atomic_only_where_two_workers_can_meet():
     assert ["atomic" in row["label"] for row in rows(*flags, *ON_OPENMP)] == [False, True]
 
 
-def test_indices_that_do_not_fit_are_skipped_and_int32_files_are_pointed_out(tmp_path):
+def test_indices_that_do_not_fit_are_skipped_and_int32_files_run_as_such(tmp_path):
     deck = write_deck(tmp_path, [{"pattern": [0, 1]}, {"pattern": [2**31, 2**31 + 1]}])
     report = result(f"--deck={deck}", "--index=i32", *ON_OPENMP)
     assert "does not fit in 32 bits" in report["not_measured"][0]["reason"]
     np.save(tmp_path / "ids.npy", np.arange(9, dtype="int32"))
-    assert "--index=i32" in run(BENCH, f"--deck={tmp_path / 'ids.npy'}", *ON_OPENMP).stderr
+    for flags, size in (([], 4), (["--index=i64"], 8)):
+        row = result(f"--deck={tmp_path / 'ids.npy'}", *ON_OPENMP, *flags)["benchmarks"][0]
+        assert (row["index_bytes"], "index:i32" in row["name"]) == (9 * size, size == 4)
 
 
 def test_export_says_what_it_drops(tmp_path):

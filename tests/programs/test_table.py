@@ -8,6 +8,7 @@ import subprocess
 import sys
 import unicodedata
 
+import numpy as np
 import pytest
 from harness import BENCH, FAST, ROOT, SMALL, SPATTER, needs_opencl, run, strict_json, write_deck
 
@@ -38,6 +39,7 @@ def test_help_lists_every_kernel_and_its_examples_parse(tmp_path):
     (tmp_path / "A.mtx").write_text(
         "%%MatrixMarket matrix coordinate pattern general\n1 1 1\n1 1\n"
     )
+    np.save(tmp_path / "edge_index.npy", [[0, 1, 2], [1, 2, 0]])
     examples = re.findall(r"spatter_bench (.*?)  ", text.split("\n\n")[0])
     assert len(examples) > 4
     for flags in examples:
