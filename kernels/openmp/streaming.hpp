@@ -91,7 +91,10 @@ inline void finish_streaming() {}
   };
   if ((reinterpret_cast<std::uintptr_t>(to) & 4) != 0 && bytes >= 4) copy(std::uint32_t());
   if ((reinterpret_cast<std::uintptr_t>(to) & 8) != 0 && bytes >= 8) copy(std::uint64_t());
-  for (; bytes >= 32; copy(Bundle<float>::Type())) copy(Bundle<float>::Type());
+  while (bytes >= 32) {
+    copy(Bundle<float>::Type());
+    copy(Bundle<float>::Type());
+  }
   if (bytes >= 16) copy(Bundle<float>::Type());
   if (bytes >= 8) copy(std::uint64_t());
   if (bytes >= 4) copy(std::uint32_t());
