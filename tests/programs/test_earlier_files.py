@@ -117,6 +117,10 @@ def test_scripts_run_replaces_no_file_that_the_user_did_not_name(tmp_path, run_s
         assert (tmp_path / "here" / name).read_text() == "mine"
 
 
+def test_scripts_run_keeps_a_result_that_is_named_like_an_earlier_one(run_script):
+    assert run_script("--benchmark_out=results.1.json") == ["results.1.html", "results.1.json"]
+
+
 def test_a_result_and_its_report_name_no_folder_and_the_report_no_host(tmp_path):
     folder = tmp_path / "secret folder"
     folder.mkdir()
