@@ -2,21 +2,10 @@
 //
 //   VectorAdd   a[i] += b1[i] + b2[i] + ... , over `arrays` arrays in all
 //   CFlux, VFlux, Muscl, CFaceV   fluxes and stencils on a cube of n points a side (docs/abc.md)
-#include <benchmark/benchmark.h>
-
-#include "benchmarks/cases/sweeps.hpp"
-#include "benchmarks/measure/measurement.hpp"
+#include "benchmarks/passes.hpp"
 
 namespace spatter {
 namespace {
-
-void BM_Arrays(benchmark::State& state, const Measurement& measured) {
-  TimedPasses passes(measured);
-  for ([[maybe_unused]] auto _ : state) state.SetIterationTime(passes.next());
-  state.SetBytesProcessed(state.iterations() * measured.bytes_moved());
-  state.SetItemsProcessed(state.iterations() * measured.accesses);  // points written
-  for (const auto& [name, value] : counters_of(measured)) state.counters[name] = value;
-}
 
 Pattern dense(const Case& c) {
   return {.length = c.number("elements"),
@@ -25,21 +14,21 @@ Pattern dense(const Case& c) {
 
 constexpr Index kN = 32768;
 
-const Benchmark kDense{.function = BM_Arrays,
+const Benchmark kDense{.function = BM_Passes,
                        .pattern = "dense",
                        .kernels = {"VectorAdd"},
                        .axes = {{"elements", kN}, {"arrays", 2}},
                        .pattern_of = dense};
 
 // The arrays start d banks apart.
-const Benchmark kOffsetScan{.function = BM_Arrays,
+const Benchmark kOffsetScan{.function = BM_Passes,
                             .pattern = "dense",
                             .kernels = {"VectorAdd"},
                             .axes = {{"elements", kN}, {"arrays", 16}, {"offset", 0}},
                             .pattern_of = dense,
                             .allocator = "offset"};
 
-const Benchmark kGrid{.function = BM_Arrays,
+const Benchmark kGrid{.function = BM_Passes,
                       .pattern = "grid",
                       .kernels = {"CFlux", "VFlux", "Muscl", "CFaceV"},
                       .axes = {{"grid", 64}},

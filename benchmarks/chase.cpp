@@ -2,21 +2,10 @@
 //
 //   Chase   p = next[p], along one random cycle with a cell in each cache line of n elements.
 //           Each CPU thread, or a whole GPU, follows `chains` chains at once.
-#include <benchmark/benchmark.h>
-
-#include "benchmarks/cases/sweeps.hpp"
-#include "benchmarks/measure/measurement.hpp"
+#include "benchmarks/passes.hpp"
 
 namespace spatter {
 namespace {
-
-void BM_Chase(benchmark::State& state, const Measurement& measured) {
-  TimedPasses passes(measured);
-  for ([[maybe_unused]] auto _ : state) state.SetIterationTime(passes.next());
-  state.SetBytesProcessed(state.iterations() * measured.bytes_moved());
-  state.SetItemsProcessed(state.iterations() * measured.accesses);  // steps
-  for (const auto& [name, value] : counters_of(measured)) state.counters[name] = value;
-}
 
 Pattern cycle(const Case& c) {
   return {.length = c.number("elements"), .count = c.number("chains")};
@@ -25,7 +14,7 @@ Pattern cycle(const Case& c) {
 constexpr Index kGiB = Index{1} << 27;  // in elements
 
 // One array has nothing to be padded against.
-const Benchmark kCycle{.function = BM_Chase,
+const Benchmark kCycle{.function = BM_Passes,
                        .pattern = "cycle",
                        .kernels = {"Chase"},
                        .axes = {{"elements", kGiB}, {"chains", 1}},

@@ -8,25 +8,13 @@
 //   ScatterMulti   t[p[i[j]]]  = s[j]
 //
 // ScatterAtomic, GSAtomic and ScatterMultiAtomic store by atomic exchange.
-#include <benchmark/benchmark.h>
-
-#include "benchmarks/cases/sweeps.hpp"
-#include "benchmarks/measure/measurement.hpp"
-#include "patterns/input_error.hpp"
-#include "patterns/number.hpp"
+#include "benchmarks/passes.hpp"
 #include "patterns/zipf.hpp"
+#include "text/input_error.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {
-
-// The passes were timed in rounds, in turn with those of the rows that this one is compared with.
-void BM_Move(benchmark::State& state, const Measurement& measured) {
-  TimedPasses passes(measured);
-  for ([[maybe_unused]] auto _ : state) state.SetIterationTime(passes.next());
-  state.SetBytesProcessed(state.iterations() * measured.bytes_moved());
-  state.SetItemsProcessed(state.iterations() * measured.accesses);
-  for (const auto& [name, value] : counters_of(measured)) state.counters[name] = value;
-}
 
 Pattern shaped(Pattern pattern, const Case& c) {
   pattern.shape = {.element_bytes = static_cast<int>(c.number("type")),
@@ -56,7 +44,7 @@ constexpr Index kN = Index{1} << 22;
 
 // The paper's: index j is j x stride, and `rand` percent of the indices are shuffled.
 const Benchmark kUniform{
-    .function = BM_Move,
+    .function = BM_Passes,
     .pattern = "uniform",
     .kernels = {"Copy", "Gather", "Scatter", "GS", "ScatterAdd", "ScatterAtomic", "GatherMulti",
                 "ScatterMulti", "GSAdd", "GatherSum", "GSAtomic", "ScatterMultiAtomic"},
@@ -68,7 +56,7 @@ const Benchmark kUniform{
 
 // Look-ups in an embedding table: the indices are drawn from `rows` rows, by Zipf's law.
 const Benchmark kTable{
-    .function = BM_Move,
+    .function = BM_Passes,
     .pattern = "table",
     .kernels = {"Gather", "Scatter", "GS", "ScatterAdd", "ScatterAtomic", "GSAdd", "GatherSum"},
     .axes = {{"elements", kN}, {"vec", 0}, {"block", 0}},
@@ -78,7 +66,7 @@ const Benchmark kTable{
     .is_random = [](const Case&) { return true; }};
 
 // Decks, lists and matrices.
-const Benchmark kUsersOwn{.function = BM_Move,
+const Benchmark kUsersOwn{.function = BM_Passes,
                           .pattern = "",
                           .kernels = kUniform.kernels,
                           .axes = {{"vec", 0}, {"block", 0}},

@@ -7,7 +7,7 @@ spatter_whole_library(spatter_families ${family_sources})
 target_link_libraries(spatter_families_objects PUBLIC spatter_kernel_core)
 
 # The table of backends. A program that links it also links spatter_cuda_runtime, or a stand-in.
-spatter_library(spatter_kernels backends.cpp)
+spatter_library(spatter_kernels registry/backends.cpp)
 add_library(spatter_cuda_runtime INTERFACE)
 
 add_subdirectory(openmp)

@@ -5,7 +5,7 @@
 
 #include <bit>
 
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "patterns/number.hpp"
-#include "patterns/text.hpp"
+#include "text/number.hpp"
+#include "text/text.hpp"
 
 namespace spatter {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
+#include "text/input_error.hpp"
+#include "text/text.hpp"
 
 namespace spatter {
 namespace {

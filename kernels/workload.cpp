@@ -1,7 +1,7 @@
 #include "kernels/workload.hpp"
 
-#include "patterns/input_error.hpp"
-#include "patterns/number.hpp"
+#include "text/input_error.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

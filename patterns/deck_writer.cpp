@@ -2,36 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
+#include <utility>
+
+#include "text/input_error.hpp"
+#include "text/text.hpp"
 
 namespace spatter {
 namespace {
 
 bool replays_in_spatter_2(const std::optional<Side>& side) {
   return !side || (side->deltas.size() == 1 && side->deltas[0] >= 0 && !side->seed);
-}
-
-void write_list(std::ostream& out, std::string_view key, const IndexList& list, const Bases& bases,
-                Index repeats) {
-  out << ", \"" << key << "\": [";
-  const char* separator = "";
-  for (Index repeat = 0; repeat < repeats; ++repeat) {
-    for (const Index index : list.values()) {
-      out << separator << fmt::format_int(bases.at(repeat) + index).c_str();
-      separator = ",";
-    }
-  }
-  out << ']';
-}
-
-// `suffix` tells the sides of GS apart.
-void write_replayed(std::ostream& out, const Side& side, const std::string& suffix,
-                    std::string_view inner_key) {
-  const Bases lift = side.indices.lowest() < 0 ? bases_of(side, 1) : Bases();
-  write_list(out, "pattern" + suffix, side.indices, lift, 1);
-  if (!side.inner.empty()) write_list(out, inner_key, side.inner, {}, 1);
-  out << ", \"delta" << suffix << "\": " << side.deltas[0];
 }
 
 std::string_view kernel_of(const Pattern& pattern, bool keeps_inner) {
@@ -46,8 +26,37 @@ std::string_view kernel_of(const Pattern& pattern, bool keeps_inner) {
 
 DeckWriter::DeckWriter(std::ostream& out) : out_(out) { out_ << '['; }
 
-void DeckWriter::add(std::string_view name, const Pattern& pattern, bool atomic_writes,
-                     std::string_view type) {
+void DeckWriter::start_entry(std::string_view name, std::string_view kernel, Index count) {
+  out_ << (std::exchange(empty_, false) ? "\n" : "},\n") << "  {\"name\": " << json_string(name);
+  add("kernel", kernel);
+  add("count", count);
+}
+
+void DeckWriter::add(std::string_view key, std::string_view text) {
+  out_ << fmt::format(R"(, "{}": {})", key, json_string(text));
+}
+
+void DeckWriter::add(std::string_view key, Index number) {
+  out_ << fmt::format(R"(, "{}": {})", key, number);
+}
+
+void DeckWriter::add(std::string_view key, std::span<const Index> list, const Bases& bases,
+                     Index repeats) {
+  std::string text = fmt::format(R"(, "{}": [)", key);
+  const char* separator = "";
+  for (Index repeat = 0; repeat < repeats; ++repeat) {
+    for (const Index index : list) {
+      text.append(std::exchange(separator, ",")) +=
+          fmt::format_int(bases.at(repeat) + index).c_str();
+      if (text.size() < 1 << 16) continue;
+      out_ << text;
+      text.clear();
+    }
+  }
+  out_ << text << ']';
+}
+
+void DeckWriter::start_entry(std::string_view name, const Pattern& pattern, bool atomic_writes) {
   const bool replayed =
       replays_in_spatter_2(pattern.gather) && replays_in_spatter_2(pattern.scatter);
   if (const Index length = replayed ? pattern.length : pattern.elements(); length > kMostIndices) {
@@ -55,23 +64,24 @@ void DeckWriter::add(std::string_view name, const Pattern& pattern, bool atomic_
         fmt::format("{}: a deck for Spatter 2.1 would list {} indices, past the limit of {}",
                     printable(name), length, kMostIndices));
   }
-  out_ << (empty_ ? "\n" : ",\n") << "  {\"name\": " << json_string(name) << ", \"kernel\": \""
-       << kernel_of(pattern, replayed) << "\", \"count\": " << (replayed ? pattern.count : 1);
-  if (replayed && pattern.wrap != 1) out_ << ", \"wrap\": " << pattern.wrap;
-  if (!type.empty()) out_ << ", \"type\": " << json_string(type);
-  if (atomic_writes) out_ << ", \"atomic-writes\": true";
-  const auto write_side = [&](const Side& side, const std::string& own_suffix) {
+  start_entry(name, kernel_of(pattern, replayed), replayed ? pattern.count : 1);
+  if (replayed && pattern.wrap != 1) add("wrap", pattern.wrap);
+  if (atomic_writes) out_ << R"(, "atomic-writes": true)";
+  const auto add_side = [&](const Side& side, const std::string& own_suffix) {
     const std::string suffix = pattern.gather && pattern.scatter ? own_suffix : "";
-    if (replayed) return write_replayed(out_, side, suffix, "pattern" + own_suffix);
-    write_list(out_, "pattern" + suffix, resolved_indices(side), bases_of(side, pattern.count),
-               pattern.count);
+    if (!replayed) {
+      return add("pattern" + suffix, resolved_indices(side).values(), bases_of(side, pattern.count),
+                 pattern.count);
+    }
+    add("pattern" + suffix, side.indices.values(),
+        side.indices.lowest() < 0 ? bases_of(side, 1) : Bases());
+    if (!side.inner.empty()) add("pattern" + own_suffix, side.inner.values());
+    add("delta" + suffix, side.deltas[0]);
   };
-  if (pattern.gather) write_side(*pattern.gather, "-gather");
-  if (pattern.scatter) write_side(*pattern.scatter, "-scatter");
-  out_ << '}';
-  empty_ = false;
+  if (pattern.gather) add_side(*pattern.gather, "-gather");
+  if (pattern.scatter) add_side(*pattern.scatter, "-scatter");
 }
 
-void DeckWriter::finish() { out_ << "\n]\n"; }
+void DeckWriter::finish() { out_ << (empty_ ? "\n]\n" : "}\n]\n"); }
 
 }  // namespace spatter

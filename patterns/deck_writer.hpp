@@ -7,16 +7,23 @@
 
 namespace spatter {
 
-/// Writes patterns, one at a time, as a deck that Spatter 2.1 reads.
+/// Writes a JSON deck, an entry at a time.
 class DeckWriter {
  public:
   explicit DeckWriter(std::ostream& out);
 
-  /// `pattern` must have an indexed side. What 2.1 cannot replay (a list of deltas, a negative
-  /// delta, random bases) is written out as one long list; past kMostIndices that is an InputError.
-  /// A `type` is written under that key, which 2.1 ignores.
-  void add(std::string_view name, const Pattern& pattern, bool atomic_writes = false,
-           std::string_view type = {});
+  void start_entry(std::string_view name, std::string_view kernel, Index count);
+  /// Starts an entry that Spatter 2.1 reads. `pattern` must have an indexed side. What 2.1 cannot
+  /// replay (a list of deltas, a negative delta, random bases) is written out as one long list;
+  /// past kMostIndices that is an InputError.
+  void start_entry(std::string_view name, const Pattern& pattern, bool atomic_writes);
+
+  // Each adds a key to the latest entry.
+  void add(std::string_view key, std::string_view text);
+  void add(std::string_view key, Index number);
+  /// The list `repeats` times over, each time from its base.
+  void add(std::string_view key, std::span<const Index> list, const Bases& bases = {},
+           Index repeats = 1);
   void finish();
 
  private:

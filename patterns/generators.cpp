@@ -7,9 +7,9 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "patterns/input_error.hpp"
-#include "patterns/number.hpp"
-#include "patterns/text.hpp"
+#include "text/input_error.hpp"
+#include "text/number.hpp"
+#include "text/text.hpp"
 
 namespace spatter {
 namespace {
@@ -152,7 +152,9 @@ bool is_typed_list(std::string_view spec) {
 
 bool names_a_file(std::string_view spec) {
   if (spec.find('/') != spec.npos) return true;
-  if (!is_typed_list(spec)) return spec.find(':') == spec.npos;
+  if (!is_typed_list(spec))
+    return spec.find(':') == spec.npos &&
+           std::ranges::count(kGenerators, lower_case(spec), &Generator::name) == 0;
   const std::size_t point = spec.rfind('.');
   return point != spec.npos && spec.find_first_not_of("0123456789eE+-,] ", point + 1) != spec.npos;
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "patterns/number.hpp"
 #include "patterns/shuffle.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "patterns/index_list.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

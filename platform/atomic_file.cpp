@@ -14,6 +14,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "text/input_error.hpp"
+
 namespace spatter {
 namespace {
 
@@ -172,11 +174,15 @@ void require_outputs(const std::vector<fs::path>& outputs, const std::vector<fs:
   std::vector<fs::path> replaced;
   for (const fs::path& output : outputs) {
     if (output.empty()) continue;
-    require_writable(output);
+    try {
+      require_writable(output);
+    } catch (const std::runtime_error& error) {
+      throw InputError(error.what());
+    }
     const auto refuse_among = [&](const std::vector<fs::path>& others, std::string_view what) {
       for (const fs::path& other : others) {
         if (!other.empty() && is_same_file(output, other)) {
-          throw std::runtime_error(
+          throw InputError(
               fmt::format("{}: the result would overwrite {} of this run", output.string(), what));
         }
       }
@@ -185,8 +191,8 @@ void require_outputs(const std::vector<fs::path>& outputs, const std::vector<fs:
     if (is_stream(output)) continue;
     for (const fs::path& input : inputs) {
       if (input.empty() || !is_same_file(previous_of(output), input)) continue;
-      throw std::runtime_error(fmt::format(
-          "{}: the result would remove this input of the run; rename it", input.string()));
+      throw InputError(fmt::format("{}: the result would remove this input of the run; rename it",
+                                   input.string()));
     }
     refuse_among(replaced, "another output");
     replaced.push_back(output);

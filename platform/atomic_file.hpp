@@ -12,7 +12,7 @@ namespace spatter {
 void require_writable(const std::filesystem::path& path);
 
 /// The same for each of a run's outputs, which also may not be one of its inputs, or each other.
-/// Empty paths are left out.
+/// Empty paths are left out. It is called before anything runs, so it throws InputError.
 void require_outputs(const std::vector<std::filesystem::path>& outputs,
                      const std::vector<std::filesystem::path>& inputs);
 

@@ -21,8 +21,8 @@ endif()
 add_library(fake_nvml MODULE platform/fake_nvml.cpp)
 
 spatter_test(unit_test
-  allocators/abc_test.cpp benchmarks/limit_test.cpp benchmarks/measure_test.cpp
-  benchmarks/rounds_test.cpp
+  allocators/abc_test.cpp harness/limit_test.cpp harness/measure_test.cpp
+  harness/probes_test.cpp harness/rounds_test.cpp harness/table_test.cpp
   kernels/check_test.cpp
   patterns/cycle_test.cpp patterns/reorder_test.cpp patterns/reuse_test.cpp
   patterns/traffic_test.cpp patterns/zipf_test.cpp
@@ -32,8 +32,8 @@ target_compile_definitions(unit_test PRIVATE SPATTER_FAKE_NVML="$<TARGET_FILE:fa
 add_dependencies(unit_test fake_nvml)
 
 spatter_test(files_test
-  benchmarks/stream_file_test.cpp patterns/deck_test.cpp patterns/notation_test.cpp
-  patterns/table_test.cpp platform/output_test.cpp ../benchmarks/measure/stream_file.cpp
+  harness/stream_file_test.cpp patterns/deck_test.cpp patterns/notation_test.cpp
+  patterns/table_test.cpp platform/output_test.cpp ../harness/measure/stream_file.cpp
   LIBRARIES spatter_patterns spatter_platform nlohmann_json::nlohmann_json)
 target_compile_definitions(files_test
   PRIVATE SPATTER_STREAM_LOGS="${CMAKE_CURRENT_SOURCE_DIR}/stream_logs.json")
@@ -43,6 +43,9 @@ spatter_test(conformance_test kernels/conformance_test.cpp
 
 add_executable(faulty_bench programs/faulty_bench.cpp)
 target_link_libraries(faulty_bench PRIVATE spatter_benchmarks spatter_cuda_runtime)
+
+add_executable(bench_with_plain ../harness/programs/bench_main.cpp programs/plain_benchmarks.cpp)
+target_link_libraries(bench_with_plain PRIVATE spatter_benchmarks spatter_cuda_runtime)
 
 foreach(reader deck generator matrix)
   spatter_fuzzer(${reader}_fuzzer fuzz/input_fuzzer.cpp spatter_patterns)

@@ -28,13 +28,12 @@ file(RELATIVE_PATH runtime_from_programs
      ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/spatter_trace)
 
 # These run once, on little data, and take far longer to optimise than they ever run.
-set(cold_sources build.cpp command_line.cpp main.cpp places.cpp process.cpp run.cpp tables.cpp)
+file(GLOB cold_sources CONFIGURE_DEPENDS log/places.cpp output/tables.cpp program/*.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O0)
-set(hot_sources
-  analysis.cpp arrays.cpp deck.cpp dependences.cpp steps.cpp sweep.cpp trace.cpp trail.cpp)
+file(GLOB hot_sources CONFIGURE_DEPENDS log/trace.cpp loops/*.cpp output/deck.cpp)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 spatter_program(spatter_trace ${cold_sources} ${hot_sources})
 add_dependencies(spatter_trace spatter_trace_runtime)
 target_compile_definitions(spatter_trace PRIVATE SPATTER_TRACE_RUNTIME="${runtime_from_programs}")
-target_link_libraries(spatter_trace PRIVATE spatter_patterns spatter_platform PkgConfig::libdw)
+target_link_libraries(spatter_trace PRIVATE spatter_flags spatter_patterns spatter_platform PkgConfig::libdw)

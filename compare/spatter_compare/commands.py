@@ -59,13 +59,13 @@ def gate(options: Namespace) -> int:
 
 
 def ab(options: Namespace) -> int:
-    from .gating.builds import Program
+    from .gating.protocol import LiveBuild
     from .gating.turns import compare_builds
 
     inputs = [options.old, options.new, *_files_named_in(options.flags)]
     require_outputs(_verdict_files(options), inputs)
     deadline = time.monotonic() + options.budget
-    old, new = (Program(path, options.flags, deadline) for path in (options.old, options.new))
+    old, new = (LiveBuild(path, options.flags, deadline) for path in (options.old, options.new))
     return _announce(compare_builds(old, new, options.threshold / 100, say), options)
 
 

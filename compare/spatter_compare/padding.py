@@ -24,12 +24,16 @@ class Judged:
 
 def allocator_pairs(result: Result) -> dict[str, str]:
     """The name of each default case that has a padded twin, and the twin's name."""
-    pairs = {}
-    for name, case in result.cases.items():
-        twin = name.replace("/default/", "/padded/", 1)
-        if case.name.allocator == "default" and twin in result.cases and not case.name.is_change:
-            pairs[name] = twin
-    return pairs
+
+    def named(allocator: str) -> dict[tuple[str, ...], str]:
+        return {
+            (name.kernel, name.backend, name.pattern, name.settings()): text
+            for text, case in result.cases.items()
+            if (name := case.name).allocator == allocator and not name.is_change
+        }
+
+    padded = named("padded")
+    return {text: padded[key] for key, text in named("default").items() if key in padded}
 
 
 def padding_verdicts(twins: Sequence[tuple[Case, Case]], threshold: float) -> str:

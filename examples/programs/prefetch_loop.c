@@ -2,35 +2,15 @@
 // scripts/peers holds `tuned` against the best of them.
 //   gcc -O2 -fopenmp prefetch_loop.c -o prefetch_loop && ./prefetch_loop gather 8
 #include <omp.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
-enum {
-  kN = 1 << 22,
-  kFarthest = 256,
-  kPasses = 4,
-  kHints = 3,
-  kDistances = 4,
-  kHugePage = 1 << 21
-};
+#include "support.h"
+
+enum { kN = 1 << 22, kFarthest = 256, kPasses = 4, kHints = 3, kDistances = 4 };
 
 struct Workset {
   double *dense, *sparse;
   int64_t* index;
 };
-
-static void* huge_pages(size_t bytes) {
-  bytes = (bytes / kHugePage + 1) * kHugePage;
-  char* memory = aligned_alloc(kHugePage, bytes);
-  if (memory == NULL) abort();
-  madvise(memory, bytes, MADV_HUGEPAGE);
-#pragma omp parallel for
-  for (size_t at = 0; at < bytes; at += kHugePage) memset(memory + at, 0, kHugePage);
-  return memory;
-}
 
 // The hint must be a constant, so each has a copy of the loops.
 #define TIME_PASS(name, prefetch)                                 \
@@ -68,8 +48,8 @@ int main(int argc, char** argv) {
   const int worksets = stride <= 2 ? 2 : 1;
   struct Workset w[2];
   for (int k = 0; k < worksets; ++k) {
-    w[k] = (struct Workset){huge_pages(8L * kN), huge_pages(8L * kN * stride),
-                            huge_pages(8L * (kN + kFarthest))};
+    w[k] = (struct Workset){allocate(8L * kN, true), allocate(8L * kN * stride, true),
+                            allocate(8L * (kN + kFarthest), true)};
     for (long j = 0; j < kN; ++j) {
       const long other = random() % (j + 1);
       w[k].index[j] = w[k].index[other];

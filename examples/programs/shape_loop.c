@@ -4,11 +4,8 @@
 //   gcc -O3 -march=native -fopenmp -DREAL=float -DINDEX=int32_t -DFIELDS=3 -DWIDTH=2 -DGATHERS=1
 //       shape_loop.c -o shape_loop && ./shape_loop 1048576 shuffled 2
 #include <omp.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
+
+#include "support.h"
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
@@ -28,9 +25,7 @@
 
 enum {
   kTile = BAG < 16 ? 16 / BAG : 1,  // rows of the target
-  kAhead = 64,
   kRowBytes = WIDTH * sizeof(REAL),
-  kHugePage = 1 << 21,
   kRounds = 4,
   kPasses = 2
 };
@@ -40,25 +35,15 @@ struct Workset {
   INDEX *gather, *scatter;
 };
 
-static void* huge_pages(size_t bytes) {
-  bytes = (bytes / kHugePage + 1) * kHugePage;
-  char* memory = aligned_alloc(kHugePage, bytes);
-  if (memory == NULL) abort();
-  madvise(memory, bytes, MADV_HUGEPAGE);
-#pragma omp parallel for
-  for (size_t at = 0; at < bytes; at += kHugePage) memset(memory + at, 0, kHugePage);
-  return memory;
-}
-
 // Some CPUs move lines of zeros faster than others.
 static REAL* new_array(long elements) {
-  REAL* array = huge_pages(sizeof(REAL) * elements);
+  REAL* array = allocate(sizeof(REAL) * elements, true);
   for (long k = 0; k < elements; ++k) array[k] = k % 1021 + 1;
   return array;
 }
 
 static INDEX* new_list(long n, int shuffled) {
-  INDEX* list = huge_pages(sizeof(INDEX) * (n + kAhead));
+  INDEX* list = allocate(sizeof(INDEX) * (n + kAhead), true);
   for (long j = 0; j < n; ++j) {
     const long other = shuffled ? random() % (j + 1) : j;
     list[j] = list[other];

@@ -1,4 +1,4 @@
-// Memory, random numbers and .npy files for the three programs.
+// Memory, random numbers and .npy files for the programs in this folder.
 #pragma once
 
 #include <errno.h>
@@ -37,10 +37,12 @@ static inline _Noreturn void fail(int code, const char* format, ...) {
 static inline void* allocate(size_t bytes, bool huge_pages) {
   const size_t page = huge_pages ? 2 << 20 : 4096;
   bytes = (bytes / page + 1) * page;
-  void* memory = aligned_alloc(page, bytes);
+  char* memory = aligned_alloc(page, bytes);
   if (!memory) fail(1, "out of memory");
   madvise(memory, bytes, huge_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-  return memset(memory, 0, bytes);
+#pragma omp parallel for
+  for (size_t at = 0; at < bytes; at += page) memset(memory + at, 0, page);
+  return memory;
 }
 
 static inline void set_real(void* array, bool single, long i, double value) {

@@ -5,8 +5,8 @@
 
 #include "kernels/arrays/arrays.hpp"
 #include "kernels/verdict.hpp"
-#include "patterns/number.hpp"
 #include "platform/affinity.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "kernels/chase/chase.hpp"
 #include "patterns/cycle.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

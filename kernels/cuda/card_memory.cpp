@@ -1,7 +1,7 @@
 #include "kernels/cuda/card_memory.hpp"
 
 #include "kernels/cuda/support_kernels.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter::cuda {
 

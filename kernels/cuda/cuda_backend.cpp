@@ -4,9 +4,9 @@
 
 #include "kernels/cuda/card_memory.hpp"
 #include "kernels/cuda/support_kernels.hpp"
-#include "patterns/number.hpp"
 #include "platform/affinity.hpp"
 #include "platform/nvml.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/job.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter::cuda {
 

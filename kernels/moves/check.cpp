@@ -5,8 +5,8 @@
 
 #include "kernels/moves/operands.hpp"
 #include "kernels/verdict.hpp"
-#include "patterns/number.hpp"
 #include "platform/affinity.hpp"
+#include "text/number.hpp"
 
 // Goes through the accesses that the formula makes, and ticks off the cells that hold their values.
 namespace spatter {

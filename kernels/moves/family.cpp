@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "kernels/moves/operands.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter::opencl {
 

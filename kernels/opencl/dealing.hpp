@@ -2,7 +2,7 @@
 
 #include "kernels/accelerator.hpp"
 #include "kernels/opencl/programs.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 // How work items divide a pattern; docs/architecture.md has a drawing.
 namespace spatter::opencl {

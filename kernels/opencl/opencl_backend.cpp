@@ -7,9 +7,9 @@
 
 #include "kernels/opencl/buffers.hpp"
 #include "kernels/opencl/dealing.hpp"
-#include "patterns/number.hpp"
-#include "patterns/text.hpp"
 #include "platform/affinity.hpp"
+#include "text/number.hpp"
+#include "text/text.hpp"
 
 namespace spatter {
 namespace {

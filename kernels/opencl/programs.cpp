@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "kernels/accelerator.hpp"
-#include "patterns/number.hpp"
-#include "patterns/text.hpp"
+#include "text/number.hpp"
+#include "text/text.hpp"
 
 namespace spatter::opencl {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "patterns/number.hpp"
 #include "patterns/pattern.hpp"
+#include "text/number.hpp"
 
 // How threads divide a pattern; docs/architecture.md has a drawing.
 namespace spatter {

@@ -14,8 +14,8 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/openmp/streaming.hpp"
-#include "patterns/input_error.hpp"
-#include "patterns/number.hpp"
+#include "text/input_error.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

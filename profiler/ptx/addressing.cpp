@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "patterns/text.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 namespace {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <string>
 
-#include "patterns/input_error.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::ptx {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter::ptx {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <map>
 
-#include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
 #include "profiler/ptx/block_order.hpp"
 #include "profiler/ptx/decoder.hpp"
 #include "profiler/ptx/warp.hpp"
+#include "text/input_error.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 namespace {

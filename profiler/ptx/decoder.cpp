@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
+#include "text/input_error.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 

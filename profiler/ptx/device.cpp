@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "patterns/input_error.hpp"
 #include "profiler/ptx/block_runner.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::ptx {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
+#include "text/input_error.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "patterns/text.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 

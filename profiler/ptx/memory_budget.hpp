@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "patterns/number.hpp"
 #include "profiler/ptx/fault.hpp"
+#include "text/number.hpp"
 
 namespace spatter::ptx {
 

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <utility>
 
-#include "patterns/text.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 namespace {

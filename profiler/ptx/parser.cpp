@@ -6,11 +6,11 @@
 #include <limits>
 #include <utility>
 
-#include "patterns/input_error.hpp"
-#include "patterns/text.hpp"
 #include "profiler/ptx/lexer.hpp"
 #include "profiler/ptx/operand_parser.hpp"
 #include "profiler/ptx/variable_parser.hpp"
+#include "text/input_error.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 namespace {

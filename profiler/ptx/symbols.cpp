@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "patterns/input_error.hpp"
-#include "patterns/number.hpp"
-#include "patterns/text.hpp"
+#include "text/input_error.hpp"
+#include "text/number.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "patterns/text.hpp"
 #include "profiler/ptx/real.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 

@@ -6,8 +6,8 @@
 #include <bit>
 #include <span>
 
-#include "patterns/text.hpp"
 #include "profiler/ptx/operand_parser.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 namespace {

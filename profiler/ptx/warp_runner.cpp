@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "patterns/text.hpp"
+#include "text/text.hpp"
 
 namespace spatter::ptx {
 

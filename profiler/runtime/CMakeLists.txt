@@ -13,9 +13,6 @@ endif()
 
 # The name that programs of this toolkit ask for.
 set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
-if(CUDAToolkit_VERSION_MAJOR EQUAL 11)
-  string(APPEND soname .0)
-endif()
 
 # Every function of the API that is not defined says its name, and each _ptsz or _ptds form of one
 # (for per-thread default streams) is the function itself.
@@ -53,7 +50,7 @@ set_target_properties(spatter_cudart PROPERTIES INSTALL_RPATH $ORIGIN/..
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS spatter_cudart DESTINATION ${folder})
 
-foreach(part spatter_patterns spatter_ptx spatter_profiler spatter_runtime)
+foreach(part spatter_text spatter_platform spatter_patterns spatter_ptx spatter_profiler spatter_runtime)
   set_property(TARGET ${part} PROPERTY POSITION_INDEPENDENT_CODE ON)
   set_property(TARGET ${part} APPEND PROPERTY COMPILE_OPTIONS -fno-semantic-interposition)
 endforeach()

@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "profiler/places.hpp"
+#include "profiler/counts/places.hpp"
 
 namespace spatter::runtime {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "profiler/profile.hpp"
+#include "profiler/counts/profile.hpp"
 
 struct Dwfl;
 

@@ -7,16 +7,16 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "patterns/input_error.hpp"
-#include "profiler/kernel_names.hpp"
-#include "profiler/places.hpp"
-#include "profiler/progress.hpp"
-#include "profiler/recorder.hpp"
-#include "profiler/run_folder.hpp"
+#include "profiler/counts/places.hpp"
+#include "profiler/counts/recorder.hpp"
+#include "profiler/counts/trace.hpp"
+#include "profiler/output/progress.hpp"
+#include "profiler/output/run_folder.hpp"
 #include "profiler/runtime/call_site.hpp"
 #include "profiler/runtime/runtime.hpp"
 #include "profiler/runtime/signals.hpp"
-#include "profiler/trace.hpp"
+#include "profiler/source/kernel_names.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::runtime {
 namespace {

@@ -3,11 +3,11 @@
 #include <list>
 #include <optional>
 
-#include "patterns/input_error.hpp"
-#include "profiler/fatbin.hpp"
-#include "profiler/kernel_names.hpp"
 #include "profiler/ptx/linker.hpp"
 #include "profiler/ptx/parser.hpp"
+#include "profiler/source/fatbin.hpp"
+#include "profiler/source/kernel_names.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::runtime {
 namespace {

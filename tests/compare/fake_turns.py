@@ -35,9 +35,9 @@ class Bench:
         if command in ("open", "retune"):
             assert self.open is None
             if self.cases[name] == "skipped":
-                return {"status": "skipped", "reason": "no such device"}
+                return {"status": "skipped", "reason": "needs 9 threads"}
             if self.machine.free == 0:
-                return {"status": "skipped", "reason": "needs 9 GiB"}
+                return {"status": "skipped", "reason": "needs 9 GiB", "no_room": True}
             self.machine.free -= 1
             self.machine.now += self.machine.set_up_seconds
             if command == "retune" or name not in self.picks:
@@ -64,14 +64,17 @@ def serve(seed, cases, context, keys):
     print("a driver's banner")
     print("spatter_bench: warning: the machine is busy", file=sys.stderr)
     print(json.dumps({"protocol": 1, "cases": list(cases), "context": context}), flush=True)
+    sys.stdin.reconfigure(encoding="utf-8")
     for line in sys.stdin:
         print(json.dumps(bench.answer(line.rstrip("\n"))), flush=True)
 
 
-def write_fake_turns(path, cases, context=None, **keys):
+def write_fake_turns(path, cases, context=None, result=None, **keys):
+    """Without --take-turns it writes `result` to --benchmark_out, which is its last flag."""
     Path(path).write_text(
         f"#!{sys.executable} -SB\nimport sys\nsys.path.insert(0, {os.path.dirname(__file__)!r})\n"
-        "import fake_turns\nassert '--take-turns' in sys.argv\n"
-        f"fake_turns.serve({str(path)!r}, {cases!r}, {context or {}!r}, {keys!r})\n"
+        "import fake_turns\nif '--take-turns' in sys.argv:\n"
+        f"    fake_turns.serve({str(path)!r}, {cases!a}, {context or {}!r}, {keys!r})\n"
+        f"else:\n    open(sys.argv[-1].partition('=')[2], 'w').write({json.dumps(result)!r})\n"
     )
     Path(path).chmod(0o755)

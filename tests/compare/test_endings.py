@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from fake_bench import write_fake_bench
+from fake_turns import write_fake_turns
 from samples import ROOT, rows, uniform, write
 
 A = uniform()
@@ -51,17 +51,13 @@ def is_gone(pid):
         return True
 
 
-@pytest.mark.parametrize(
-    ("number", "takes_turns"),
-    [("SIGINT", True), ("SIGTERM", False), ("SIGHUP", False), ("SIGKILL", True)],
-)
-def test_a_signal_leaves_no_child_and_no_temporary_file(start, number, takes_turns):
-    refusal = "" if takes_turns else '[ "$1" = --take-turns ] && exit 2\n'
+@pytest.mark.parametrize("number", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_a_signal_leaves_no_child_and_no_temporary_file(start, number):
     # A wrapper's own child is ended too, except by the signal that cannot be caught.
     body = (
         "echo $$ >pid; exec sleep 999" if number == "SIGKILL" else "sleep 999 & echo $! >pid; wait"
     )
-    Path("bench").write_text(f"#!/bin/sh\n{refusal}{body}\n")
+    Path("bench").write_text(f"#!/bin/sh\n{body}\n")
     Path("bench").chmod(0o755)
     Path("m.md").write_text("earlier")
     process = start("ab", "bench", "bench", "--markdown=m.md")
@@ -116,7 +112,7 @@ def test_standard_output_adds_to_a_log(start, mode, output):
 def test_a_name_that_the_locale_cannot_print(start):
     name = "Gather/OpenMP/default/\u65e5\u672c.0/vec:0/block:0/manual_time"
     write("r.json", rows(name, 4), rows(name.replace("default", "padded"), 4))
-    write_fake_bench("bench", {name: 4})
+    write_fake_turns("bench", {name: 4})
     for arguments in (("allocators", "r.json"), ("ab", "bench", "bench")):
         process = start(*arguments, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
         out, errors = process.communicate()
@@ -166,7 +162,7 @@ def test_an_output_replaces_neither_an_input_nor_another_output(run, line):
     Path("s.txt").write_text("Function MB/s\nCopy: 25000\n")
     Path("figures").mkdir()
     Path("figures/density-ordered-1.csv").symlink_to("../s.txt")
-    write_fake_bench("bench", {A: 4})
+    write_fake_turns("bench", {A: 4})
 
     def files():
         return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}

@@ -6,7 +6,7 @@ import pytest
 from samples import document, profile, result, rows, uniform
 from spatter_compare.errors import InputError
 from spatter_compare.inputs.documents import MOST_JSON_BYTES
-from spatter_compare.inputs.names import parse_name
+from spatter_compare.inputs.older_rows import older_name
 from spatter_compare.inputs.profiles import profile_of
 from spatter_compare.inputs.results import read_result, result_of
 
@@ -34,13 +34,30 @@ def test_counters_are_those_of_the_median_repetition():
     assert case.times == pytest.approx([2e-3, 4e-3, 8e-3])
 
 
-def test_name_and_label_come_apart():
-    name = parse_name("GS/CUDA/padded/amg.1/count:10/ranks:2/vec:4/block:0/manual_time")
+def test_an_older_rows_name_and_label_come_apart():
+    name = older_name("GS/CUDA/padded/amg.1/count:10/ranks:2/vec:4/block:0/manual_time")
     assert (name.kernel, name.backend, name.pattern) == ("GS", "CUDA", "amg.1")
     assert name.is_users
     assert name.settings("ranks") == "count:10 vec:4"
     case = result(rows(uniform(), 4, label="vec:4; name: a; name: b")).cases[uniform()]
-    assert (case.notes, case.title) == ("vec:4", "a; name: b")
+    assert (case.facts.notes(), case.facts.title) == ("vec:4", "a; name: b")
+
+
+def test_a_row_with_its_facts_is_not_read_by_its_name_or_label():
+    facts = {
+        "kernel": "K", "backend": "OpenMP", "allocator": "default", "pattern": "p/q",
+        "options": {"type": "f32"}, "axes": {"new_axis": 7}, "rounds": 40,
+        "conditions": ["throttled"], "huge_fraction": 0.4, "slowest": {"rank": 3, "host": "h"},
+        "tuning": {"impl": "prefetch", "vec": 8, "block": 0, "streams": 2,
+                   "prefetch_level": 2, "prefetch_distance": 64},
+    }  # fmt: skip
+    case = result(rows(uniform(), 4, label="digest:aa; name: b", case=facts)).cases[uniform()]
+    assert (case.name.pattern, case.name.axes, case.facts.rounds) == ("p/q", {"new_axis": 7}, 40)
+    assert (case.facts.digest, case.facts.title) == ("", "")
+    notes = "impl:prefetch vec:8 block:whole streams:2 prefetch:L2+64; throttled; 40% huge pages"
+    assert case.facts.notes() == f"{notes}; slowest: rank 3"
+    older = result(rows(uniform(), 4, label=f"{notes}; slowest: rank 3 on h")).cases[uniform()]
+    assert older.facts.notes(shows_hosts=True) == case.facts.notes(shows_hosts=True)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +94,7 @@ def test_every_cut_is_called_truncated(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_windows_encodings(tmp_path, encoding):
     (tmp_path / "r.json").write_text(GOOD, encoding=encoding, newline="\r\n")
-    assert read_result(tmp_path / "r.json").cases[uniform()].label == 'a "b" \u00e9'
+    assert read_result(tmp_path / "r.json").cases[uniform()].facts.notes() == 'a "b" \u00e9'
 
 
 def test_file_past_the_limit_is_refused(tmp_path):

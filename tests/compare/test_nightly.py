@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from fake_bench import write_fake_bench
-from samples import ROOT, uniform
+from fake_turns import write_fake_turns
+from samples import ROOT, document, rows, uniform
 
 PROJECT = f"""cmake_minimum_required(VERSION 3.22)
 project(tiny NONE)
@@ -25,7 +25,8 @@ def git(*arguments):
 
 
 def commit(milliseconds, label=""):
-    write_fake_bench("bench", {uniform(): milliseconds}, label=label)
+    result = document(rows(uniform(), milliseconds, label=label))
+    write_fake_turns("bench", {uniform(): milliseconds}, result=result, notes=f"; {label}")
     git("add", ".")
     git("-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "-qm", "Change")
     return git("rev-parse", "HEAD")

@@ -90,7 +90,11 @@ def test_reads_what_spatter_bench_writes(run, aggregates_only):
     subprocess.run([os.environ["SPATTER_BENCH"], *flags.split()], check=True)
     default, padded = read_result(Path("r.json")).cases.values()
     assert (default.name.allocator, padded.name.allocator) == ("default", "padded")
-    assert (default.title, default.stream_rate, default.bytes_moved) == ("=1+1", 40e9, 8 * 3 * 16)
+    assert (default.facts.title, default.stream_rate, default.bytes_moved) == (
+        "=1+1",
+        40e9,
+        8 * 3 * 16,
+    )
     assert default.mean_rate == pytest.approx(default.bytes_moved / default.seconds)
     assert default.bytes_per_joule == pytest.approx(default.best_rate / 100)
     assert run("gate", "r.json", "r.json").code == 0

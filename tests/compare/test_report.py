@@ -172,7 +172,7 @@ def test_warnings_and_failures_are_counted_on_the_first_screen_and_listed_later(
 
 def test_a_run_that_measured_nothing_says_so(tmp_path):
     path = write(tmp_path / "r.json", not_measured=[(uniform(), "skipped")])
-    assert items(path)[0].text == "No case was measured."
+    assert items(path)[0].text == "No case of the suite was measured."
     assert (
         "no case is shared" in items(path, write(tmp_path / "b.json", rows(uniform(), 4)))[0].text
     )

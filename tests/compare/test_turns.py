@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-from fake_bench import write_fake_bench
 from fake_turns import Bench, Machine, write_fake_turns
 from samples import uniform
 from spatter_compare.gating.intervals import Verdict
@@ -20,7 +19,7 @@ class InProcess(LiveBuild):
     """The fake bench is its own child process, so that both share one machine."""
 
     def __init__(self, bench):
-        super().__init__(None)
+        super().__init__(Path("/bin/sh"), [], 0)
         self._child, self.bench, self.cases = self, bench, list(bench.cases)
 
     def write_line(self, line):
@@ -103,7 +102,7 @@ def test_with_memory_for_one_the_builds_run_one_after_the_other():
     ("old", "new", "cause"),
     [
         ({B: 20}, {B: "wrong"}, "failed: cell 7"),
-        ({B: 20}, {B: "skipped"}, "skipped: no such device"),
+        ({B: 20}, {B: "skipped"}, "skipped: needs 9 threads"),
         ({B: 20}, {B: "crashes"}, "ended with exit code 1: last words"),
         ({B: 20}, {B: "garbles"}, "gave a bad answer: 'seconds' should be a positive number"),
         ({B: 20}, {}, "missing from the new build"),
@@ -133,7 +132,7 @@ def test_a_case_that_the_old_build_skips_is_left_out(run):
     ("old", "cause"),
     [
         ({A: "crashes"}, "the old build gave no result"),
-        ({A: "skipped"}, "the old build measured no case: skipped: no such device"),
+        ({A: "skipped"}, "the old build measured no case: skipped: needs 9 threads"),
         ({B: 20}, "no case pairs"),
     ],
 )
@@ -153,10 +152,28 @@ def test_other_indices_are_unsure_at_once(run):
     assert json.loads(Path("v.json").read_text())["might_be_slower"] == 1
 
 
-def test_an_older_build_is_run_whole(run):
-    write_fake_bench("old", {A: 4})
-    write_fake_bench("new", {A: 8})
-    outcome = run("ab", "old", "new")
-    assert (outcome.code, "(6 pairs)" in outcome.out) == (1, True)
-    assert "cannot take turns" in outcome.err
-    assert "unknown flag" in outcome.err
+def script(path, body):
+    Path(path).write_text(f"#!/bin/sh\n{body}\n")
+    Path(path).chmod(0o755)
+
+
+def test_a_new_build_that_cannot_start_fails_and_an_old_one_is_bad_input(run):
+    write_fake_turns("good", {A: 4})
+    script("bad", "echo last words >&2; kill -KILL $$")
+    outcome = run("ab", "good", "bad")
+    assert outcome.code == 1
+    assert "ended with signal 9: last words" in outcome.out
+    assert run("ab", "bad", "good").code == 2
+
+
+def test_budget_ends_a_run_that_hangs(run):
+    script("hangs", "exec sleep 1000")
+    outcome = run("ab", "hangs", "hangs", "--budget=0.1")
+    assert outcome.code == 2
+    assert "raise --budget" in outcome.err
+
+
+@pytest.mark.parametrize("arguments", [("absent",), ("good", "--", "--benchmark_out=r.json")])
+def test_bad_usage_is_refused(run, arguments):
+    write_fake_turns("good", {A: 4})
+    assert run("ab", "good", *arguments).code == 2

@@ -8,10 +8,10 @@
 #include <fstream>
 #include <utility>
 
-#include "profiler/kernel_names.hpp"
+#include "profiler/counts/recorder.hpp"
 #include "profiler/ptx/warp.hpp"
-#include "profiler/recorder.hpp"
 #include "profiler/runtime/runtime.hpp"
+#include "profiler/source/kernel_names.hpp"
 
 namespace spatter::runtime {
 namespace {

@@ -5,11 +5,11 @@
 
 #include <string>
 
-#include "patterns/deck.hpp"
-#include "patterns/entry_pattern.hpp"
 #include "patterns/generators.hpp"
-#include "patterns/input_error.hpp"
-#include "patterns/matrix.hpp"
+#include "patterns/read/deck.hpp"
+#include "patterns/read/entry_pattern.hpp"
+#include "patterns/read/matrix.hpp"
+#include "text/input_error.hpp"
 
 namespace {
 

@@ -2,10 +2,10 @@
 #include "kernels/backends.hpp"
 #include "kernels/openmp/openmp_backend.hpp"
 #include "kernels/workload.hpp"
-#include "patterns/input_error.hpp"
 #include "tests/kernels/planted_faults.hpp"
 #include "tests/kernels/shapes.hpp"
 #include "tests/scratch.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::test {
 namespace {

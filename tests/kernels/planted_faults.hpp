@@ -17,6 +17,8 @@ namespace spatter::test {
 /// - On allocating the buffers: out-of-memory, crash.
 /// - late-start: a pass takes 100 ns and a run 3 us more, but the second placement's first `after`
 ///   runs 1 ms more.
+/// - model: an access takes 100 ns, but half that with floats and a third on huge pages. Under
+///   slow-model it takes a quarter more.
 class FaultyBackend final : public Backend {
  public:
   using Choose = std::function<bool(const Job&)>;
@@ -113,6 +115,12 @@ class FaultyBackend final : public Backend {
       if (fault == "late-start") {
         real->run(tuning, workset, passes);
         return (sound_runs-- > 0 ? 1e-3 : 3e-6) + 1e-7 * static_cast<double>(passes);
+      }
+      if (fault.ends_with("model")) {
+        real->run(tuning, workset, passes);
+        return (fault == "model" ? 1e-7 : 1.25e-7) * job.pattern.shape.element_bytes / 8 *
+               static_cast<double>(passes * job.pattern.elements()) /
+               (job.pages == Pages::kHuge ? 3 : 1);
       }
       if (sound_runs-- <= 0) {
         if (fault == "throw") throw std::runtime_error("a planted error");

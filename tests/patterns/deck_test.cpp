@@ -1,12 +1,12 @@
-#include "patterns/deck.hpp"
+#include "patterns/read/deck.hpp"
 
 #include <sstream>
 
 #include "patterns/deck_writer.hpp"
-#include "patterns/entry_pattern.hpp"
-#include "patterns/input_error.hpp"
-#include "patterns/matrix.hpp"
+#include "patterns/read/entry_pattern.hpp"
+#include "patterns/read/matrix.hpp"
 #include "tests/scratch.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::test {
 namespace {
@@ -129,7 +129,7 @@ TEST_F(Deck, WhatIsWrittenIsReadBack) {
   const auto round_trip = [&](const Pattern& pattern) {
     std::ostringstream text;
     DeckWriter writer(text);
-    writer.add("a \"name\"\n", pattern);
+    writer.start_entry("a \"name\"\n", pattern, false);
     writer.finish();
     return first(text.str());
   };

@@ -1,8 +1,8 @@
 #include "patterns/generators.hpp"
-#include "patterns/input_error.hpp"
-#include "patterns/number.hpp"
-#include "patterns/text.hpp"
 #include "tests/scratch.hpp"
+#include "text/input_error.hpp"
+#include "text/number.hpp"
+#include "text/text.hpp"
 
 namespace spatter::test {
 namespace {

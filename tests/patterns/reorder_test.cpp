@@ -1,4 +1,4 @@
-#include "patterns/reorder.hpp"
+#include "patterns/reorder/reorder.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "patterns/reuse.hpp"
+#include "patterns/reorder/reuse.hpp"
 
 #include <gtest/gtest.h>
 

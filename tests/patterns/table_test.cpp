@@ -1,9 +1,9 @@
 #include <random>
 
-#include "patterns/deck.hpp"
-#include "patterns/input_error.hpp"
-#include "patterns/matrix.hpp"
+#include "patterns/read/deck.hpp"
+#include "patterns/read/matrix.hpp"
 #include "tests/scratch.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "profiler/bank_conflicts.hpp"
+#include "profiler/counts/bank_conflicts.hpp"
 
 #include <gtest/gtest.h>
 

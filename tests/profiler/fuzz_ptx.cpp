@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <string>
 
-#include "patterns/input_error.hpp"
-#include "profiler/application.hpp"
-#include "profiler/listing.hpp"
+#include "profiler/launch/application.hpp"
+#include "profiler/output/report.hpp"
 #include "profiler/ptx/parser.hpp"
-#include "profiler/report.hpp"
+#include "profiler/source/listing.hpp"
+#include "text/input_error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace spatter;

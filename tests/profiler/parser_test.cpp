@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "patterns/input_error.hpp"
-#include "profiler/places.hpp"
+#include "profiler/counts/places.hpp"
 #include "profiler/ptx/fields.hpp"
 #include "tests/profiler/ptx_runner.hpp"
+#include "text/input_error.hpp"
 
 namespace spatter::ptx {
 namespace {

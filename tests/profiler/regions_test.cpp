@@ -1,11 +1,11 @@
-#include "profiler/regions.hpp"
+#include "profiler/counts/regions.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 #include <vector>
 
-#include "profiler/access_graph.hpp"
+#include "profiler/counts/access_graph.hpp"
 
 namespace spatter::profiler {
 namespace {

@@ -1,8 +1,8 @@
-// spatter_bench with a fault planted in every case at stride 2. $FAULT names it (see
-// planted_faults.hpp), $FAULT_AFTER delays it, and $FAULT_RANK confines it to one rank.
+// spatter_bench with a fault planted in every case at stride 2, or a model in all. $FAULT names it
+// (see planted_faults.hpp), $FAULT_AFTER delays it, and $FAULT_RANK confines it to one rank.
 #include <cstdlib>
 
-#include "benchmarks/programs/bench.hpp"
+#include "harness/programs/bench.hpp"
 #include "tests/kernels/planted_faults.hpp"
 
 namespace spatter::test {
@@ -17,6 +17,7 @@ std::unique_ptr<Backend> with_fault(std::unique_ptr<Backend> real, int rank) {
   if (std::stoi(variable("FAULT_RANK", std::to_string(rank).c_str())) != rank) return real;
   const auto has_stride_2 = [](const Job& job) {
     const auto& side = job.pattern.gather ? job.pattern.gather : job.pattern.scatter;
+    if (variable("FAULT", "").ends_with("model")) return true;
     return side && side->indices.stride() == 2;
   };
   return std::make_unique<FaultyBackend>(std::move(real), variable("FAULT", "none"),

@@ -1,9 +1,9 @@
 """Chase and --sweep=machine."""
 
-import json
 import re
 
 import pytest
+
 from harness import BACKENDS, BENCH, FAST, STANDIN, names, result, rows, run
 
 ONCE = ["--stream=10000", "--benchmark_dry_run"]
@@ -55,13 +55,3 @@ def test_the_machine_sweep_has_the_same_footprints_for_every_curve():
     assert values(r"Gather/OpenMP/default/.*/n:(\d+)/stride:8/rand:100", 64) == footprints
     assert values(r"Copy/OpenMP/default/.*/n:(\d+)/", 8) == footprints
     assert values(r"cycle/n:134217728/chains:(\d+)") == [1, 2, 4, 8, 12, 16, 24, 32, 48, 64]
-
-
-def test_the_table_ends_with_the_latency(tmp_path):
-    out = tmp_path / "r.json"
-    flags = ["--backend=openmp", "--kernel=Chase", "--elements=512,4096", "--chains=1,4", *FAST]
-    shown = " ".join(run(BENCH, *flags, f"--benchmark_out={out}").stdout.split())
-    rows = json.loads(out.read_text())["benchmarks"]
-    (row,) = [row for row in rows if "/n:4096/chains:1/" in row["name"]]
-    said = re.search(r"A dependent load takes ([0-9.]+) ns .* and 4 chains keep", shown)
-    assert float(said[1]) == pytest.approx(row["ns_per_access"], rel=0.01)

@@ -5,11 +5,11 @@ import random
 
 import numpy as np
 import pytest
+
 from harness import BENCH, FAULTY, ROOT, STANDIN, needs, needs_opencl, result, run, write_deck
 
 QUICK = ["--explain", "--stream=10000", "--benchmark_min_time=3x"]
 CPU = ["--backend=openmp", "--threads=2", *QUICK]
-LIMITS = {"latency", "bandwidth", "tlb", "contention", "core"}
 
 
 @pytest.fixture
@@ -34,7 +34,6 @@ def test_each_change_is_a_checked_row_against_the_plain_loop_on_base_pages(edges
     given, *changed = document["benchmarks"]
     assert given["name"] == explanation["name"]
     assert "/edges.0/fields:3/impl:plain/index:i32/omp_threads:2/pages:base/" in given["name"]
-    assert explanation["limit"] in LIMITS
     assert tried(document) == {
         "sort",
         "renumber",
@@ -95,6 +94,15 @@ def test_an_ordered_list_is_told_that_sorting_gains_nothing():
     assert "sort" in " ".join(text[text.index(idle) :].split("The list")[0].split())
 
 
+def test_on_a_planted_clock_the_limit_the_gains_and_their_product_are_found():
+    flags = ["--kernel=gather", "--elements=4096", "--rand=100", *CPU]
+    (explanation,) = result(*flags, program=FAULTY, env={"FAULT": "model"})["explanations"]
+    assert explanation["limit"] == "tlb" and "3.00x as fast" in explanation["evidence"]
+    gains = [(change["change"], round(change["speedup"], 6)) for change in explanation["changes"]]
+    assert gains[:3] == [("combined", 6), ("huge-pages", 3), ("f32", 2)]
+    assert {gain for _, gain in gains[3:]} == {1}
+
+
 def test_a_change_that_cannot_run_is_skipped_alone(tmp_path):
     entry = {"kernel": "ScatterAdd", "pattern": [0] * 8, "delta": 0, "count": 2**20 + 1}
     document = result(f"--deck={write_deck(tmp_path, [entry])}", *QUICK, "--backend=serial")
@@ -122,7 +130,7 @@ def test_a_gpu_gets_the_changes_that_apply_there():
     flags = ["--kernel=scatteradd", "--rows=50", "--elements=300", "--fields=2", "--backend=cuda"]
     document = result(*flags, *QUICK, program=STANDIN)
     assert tried(document) == {"sort", "renumber", "aos", "f32", "i32", "padded"}
-    assert document["explanations"][0]["limit"] in LIMITS - {"tlb"}
+    assert document["explanations"][0]["limit"] in {"latency", "bandwidth", "contention", "core"}
 
 
 def exported(folder, *flags):

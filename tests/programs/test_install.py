@@ -2,28 +2,34 @@
 
 import re
 import shutil
+from graphlib import TopologicalSorter
 
 import pytest
-from harness import BUILD, ROOT, SMALL, cached, rows, run
 from tracing import SOURCES, needs_tracer, place
 
+from harness import BUILD, ROOT, SMALL, cached, rows, run
+
+BELOW_KERNELS = {"allocators", "patterns", "platform", "text"}
 MAY_INCLUDE = {
+    "text": set(),
     "allocators": set(),
-    "patterns": set(),
-    "platform": set(),
-    "kernels": {"allocators", "patterns", "platform"},
-    "benchmarks": {"allocators", "kernels", "patterns", "platform"},
-    "profiler": {"patterns", "platform"},
-    "tracer": {"patterns", "platform"},
+    "patterns": {"text"},
+    "platform": {"text"},
+    "kernels": BELOW_KERNELS,
+    "harness": {"kernels", *BELOW_KERNELS},
+    "benchmarks": {"harness", "kernels", *BELOW_KERNELS},
+    "profiler": {"patterns", "platform", "text"},
+    "tracer": {"patterns", "platform", "text"},
 }
 VENDOR_HEADERS = {
-    "benchmark/": "benchmarks/",
+    "benchmark/": ("benchmarks/", "harness/measure/library_run.cpp"),
+    "CLI/": "text/flags.cpp",
     "omp.h": "kernels/openmp/",
     "hwy/": "kernels/openmp/",
     "CL/": "kernels/opencl/",
     "cuda": ("kernels/cuda/", "profiler/runtime/"),
     "mpi.h": "platform/ranks.cpp",
-    "elfutils/": ("tracer/places.cpp", "profiler/runtime/call_site.cpp"),
+    "elfutils/": ("tracer/log/places.cpp", "profiler/runtime/call_site.cpp"),
     "hwloc": "platform/topology.cpp",
 }
 
@@ -76,8 +82,12 @@ def test_the_abc_example_builds_against_the_package(prefix, tmp_path):
 def test_includes_run_one_way(folder):
     files = [f for f in (ROOT / folder).rglob("*") if f.suffix in {".cpp", ".hpp", ".cu", ".cuh"}]
     assert files
+    subfolders = TopologicalSorter()
     for file in files:
         text, path = file.read_text(), str(file.relative_to(ROOT))
         assert set(re.findall(r'#include "(\w+)/', text)) <= MAY_INCLUDE[folder] | {folder}, path
+        own = path.rpartition("/")[0]
+        subfolders.add(own, *set(re.findall(r'#include "(.*)/', text)) - {own})
         for header, home in VENDOR_HEADERS.items():
             assert f"#include <{header}" not in text or path.startswith(home), path
+    subfolders.prepare()  # raises CycleError, which names the folders

@@ -11,9 +11,10 @@ import sys
 import time
 
 import pytest
-from harness import BENCH, FAST, FAULTY, SMALL, names, run, strict_json, write_deck
 from test_contract import COMPARE_PY
 from test_mpi import HAS_MPI, on
+
+from harness import BENCH, FAST, FAULTY, SMALL, names, run, strict_json, write_deck
 
 SWEEP = [*SMALL, "--threads=1", "--impl=plain", "--stride=1,2,3,4"]
 SLOW_SWEEP = [*SWEEP, "--benchmark_min_time=0.15"]
@@ -331,3 +332,15 @@ def test_resuming_keeps_the_date_and_needs_the_same_context(tmp_path):
     assert "commit=B" in run(*command, "--benchmark_context=commit=B", code=2).stderr
     run(*command, "--benchmark_context=commit=A")
     assert strict_json(out.read_text())["context"]["date"] == "2020-01-02T03:04:05+00:00"
+
+
+def test_rows_of_d34797b_are_resumed_as_they_are(killed):
+    command, out = killed
+    report = json.loads(out.read_text())
+    for row in report["benchmarks"]:
+        del row["case"]
+    out.write_text(json.dumps(report))
+    run(*command)
+    rows = json.loads(out.read_text())["benchmarks"]
+    assert [row for row in rows if "case" not in row] == report["benchmarks"]
+    assert len(rows) > len(report["benchmarks"])

@@ -7,8 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from harness import cached, needs, run, unsanitized
 from tracing import SOURCES, TRACE, build, entries_in, needs_tracer, place, trace
+
+from harness import cached, needs, run, unsanitized
 
 pytestmark = needs_tracer
 GATHER, SCATTER = place("steps.c", "gather"), place("steps.c", "scatter")
@@ -108,7 +109,7 @@ def test_options_choose_the_entries(steps, flag, chosen):
         ("--skip=soon", "--skip: "),
         ("--max-indices=0", "--max-indices: "),
         ("--functions=f", "the nearest is --function"),
-        ("--top=", "--top: its value is missing"),
+        ("--top=", "--top needs a value"),
     ],
 )
 def test_a_fruitless_run_keeps_the_old_deck(steps, tmp_path, flag, message):

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tracer/format.hpp"
+#include "tracer/log/format.hpp"
 
 // Writes a site's accesses into the trace, and decides when it has seen enough of them.
 // All is local to the object file, so that the linker cannot swap in a traced copy of a function.

@@ -57,12 +57,6 @@ class Child:
             self._selector.register(self._output, selectors.EVENT_READ)
             self._resources = resources.pop_all()
 
-    def __enter__(self) -> "Child":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def close(self) -> None:
         self._resources.close()
 

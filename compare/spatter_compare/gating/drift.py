@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from ..inputs.labels import parse_label
 from ..inputs.results import Result
 from ..tracking.changes import steps_and_outliers
 from ..tracking.store import Run, date_of, device_of, series_of
@@ -30,7 +29,7 @@ def baseline_change(name: str, old: Result, new: Result) -> float:
     rates = []
     for result in (old, new):
         case = result.cases[name]
-        is_given = result.devices[case.name.backend].get("stream_source") == "given"
+        is_given = result.devices.get(case.name.backend, {}).get("stream_source") == "given"
         if is_given or case.stream_rate is None:
             return 1
         rates.append(case.stream_rate)
@@ -43,7 +42,7 @@ def spreads_of(runs: list[Run], new: Result, threshold: float) -> dict[str, Spre
     spreads = {}
     for name, case in new.cases.items():
         key = name, device_of(new, name)
-        records = series.get((*key, parse_label(case.label).digest)) or series.get((*key, ""), {})
+        records = series.get((*key, case.facts.digest)) or series.get((*key, ""), {})
         # If the new run is stored already, its own slowdown must not pass for spread.
         stored = [
             (record.seconds, runs[place].commit)

@@ -14,10 +14,6 @@ from .intervals import (
     from_repetitions,
 )
 
-# A row does not say how many rounds it had. This is the least, unless it had fewer passes; taking
-# few errs towards a wide interval.
-_ROUNDS = 16
-
 
 def cautious_time(case: Case) -> Estimate:
     """For a verdict, which must not rest on the passes of a single repetition."""
@@ -56,8 +52,7 @@ def _repeated(case: Case) -> Estimate | None:
 def _freedom(case: Case, trimmed: float) -> float:
     """Far in its tails a trimmed mean strays more than Student's t on the rounds that it keeps.
     With the trimmed rounds of one end taken off again, a whole sweep errs under 5% of the time."""
-    rounds = min(case.passes, _ROUNDS)
-    return max(rounds - 3 * int(trimmed * rounds) - 1, 1)
+    return max(case.facts.rounds - 3 * int(trimmed * case.facts.rounds) - 1, 1)
 
 
 def _variance(interval: tuple[float, float], freedom: float) -> float:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ..errors import InputError
-from ..inputs.labels import parse_label
 from ..inputs.names import short_name
 from ..inputs.results import Result
 from ..text import counted
@@ -127,7 +126,7 @@ def _interval(
 def _judge(
     name: str, old: Result, new: Result, interval: Interval, doubt: str, threshold: float
 ) -> Finding:
-    before, after = (parse_label(result.cases[name].label) for result in (old, new))
+    before, after = (result.cases[name].facts for result in (old, new))
     if before.has_other_indices(after):
         return Finding(name, Verdict.UNSURE, note=OTHER_INDICES)
     verdict = intervals.verdict_of(interval, threshold)

@@ -1,40 +1,51 @@
 """Talks to `spatter_bench --take-turns`: a command a line, and a JSON object in answer."""
 
 import json
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from ..errors import InputError
 from ..inputs.documents import Object, field, number
-from ..inputs.labels import Label, parse_label
-from .builds import Program
+from ..inputs.facts import Facts, facts_of
+from ..inputs.older_rows import older_facts
 from .children import Child, Crashed
 
 _PROTOCOL = 1
+_REFUSED = (
+    *("--benchmark_out", "--benchmark_list_tests", "--export-deck"),
+    *("--list-devices", "--resume", "--take-turns"),
+)
 
 
 class Declined(Exception):
     """The build skipped the case, or failed it. No case is open after that."""
 
-    def __init__(self, status: str, reason: str) -> None:
-        super().__init__(f"{status}: {reason}")
-        self.has_failed = status != "skipped"
-        self.lacks_memory = status == "skipped" and reason.startswith("needs")
+    def __init__(self, answer: Object) -> None:
+        super().__init__(f"{field(answer, 'status', str)}: {field(answer, 'reason', str)}")
+        self.has_failed = answer["status"] != "skipped"
+        self.lacks_memory = field(answer, "no_room", bool, False)
 
 
 class LiveBuild:
     """A build that stays alive between turns. After a crash, the next case starts it again."""
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, binary: Path, flags: Sequence[str], deadline: float) -> None:
+        if not shutil.which(binary.absolute()):
+            raise InputError(f"{binary}: it is not an executable file")
+        for flag in flags:
+            if flag.startswith(_REFUSED):
+                raise InputError(f"{flag} cannot go with ab, which times the cases itself")
+        self._command = [str(binary.absolute()), "--take-turns", *flags]
+        self._deadline = deadline
         self._child: Child | None = None
         self.cases: list[str] = []
         self.context: Object = {}
 
     def start(self) -> Child:
         """Raises Crashed if the build cannot take turns."""
-        program = self._program
-        self._child = Child([program.binary, "--take-turns", *program.flags], program.deadline)
+        self._child = Child(self._command, self._deadline)
         with self._listening():
             greeting = _next_object(self._child)
             if number(greeting, "protocol") != _PROTOCOL:
@@ -52,10 +63,12 @@ class LiveBuild:
         lines = self._child.messages() if self._child else []
         return list(dict.fromkeys(filter(None, (s.partition("warning: ")[2] for s in lines))))
 
-    def open(self, name: str, retune: bool) -> Label:
+    def open(self, name: str, retune: bool) -> Facts:
         with self._listening():
             answer = self._ask(f"{'retune' if retune else 'open'} {name}")
-            return parse_label(field(answer, "label", str))
+            if answer.get("case"):
+                return facts_of(field(answer, "case", dict))
+            return older_facts(field(answer, "label", str, ""), 1)
 
     def turn(self) -> float:
         with self._listening():
@@ -70,8 +83,8 @@ class LiveBuild:
         child = self._child or self.start()
         child.write_line(command)
         answer = _next_object(child)
-        if (status := field(answer, "status", str)) != "ok":
-            raise Declined(status, field(answer, "reason", str))
+        if field(answer, "status", str) != "ok":
+            raise Declined(answer)
         return answer
 
     @contextmanager
@@ -83,7 +96,7 @@ class LiveBuild:
             raise
         except (InputError, ValueError, RecursionError) as error:
             self.stop()
-            raise Crashed(f"{self._program.binary} gave a bad answer: {error}") from None
+            raise Crashed(f"{self._command[0]} gave a bad answer: {error}") from None
 
 
 def _next_object(child: Child) -> Object:

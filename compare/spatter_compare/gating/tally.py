@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ..inputs.labels import Label
+from ..inputs.facts import Facts
 from ..text import counted
 from . import intervals
 from .children import OutOfTime
@@ -39,7 +39,7 @@ class Tally:
         self._threshold, self._plan = threshold, plan
         self._risk = intervals.RISK / max(len(self.open), 1) / (len(plan.looks) + 1)
 
-    def add(self, name: str, ratio: float, old: Label, new: Label) -> None:
+    def add(self, name: str, ratio: float, old: Facts, new: Facts) -> None:
         if old.has_other_indices(new):
             self.close([Finding(name, Verdict.UNSURE, note=OTHER_INDICES)])
         else:

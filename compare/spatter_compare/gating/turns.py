@@ -6,18 +6,16 @@ gives one sample, and the interval comes from the spread between set-ups.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from statistics import median
 
 from ..errors import InputError
-from ..inputs.labels import Label
+from ..inputs.facts import Facts
 from . import gate
-from .builds import Program
 from .children import Crashed, OutOfTime
 from .findings import Comparison, Finding
 from .intervals import Verdict
 from .protocol import Declined, LiveBuild
-from .rounds import alternate
 from .tally import Plan, Tally
 
 # A sample is a median already, so little is trimmed.
@@ -28,21 +26,25 @@ Clock = Callable[[], float]
 
 
 def compare_builds(
-    old: Program, new: Program, threshold: float, tell: Callable[[str], None]
+    old: LiveBuild, new: LiveBuild, threshold: float, tell: Callable[[str], None]
 ) -> Comparison:
-    """In turns if both builds can, else by whole runs."""
-    with ExitStack() as alive:
-        builds = LiveBuild(old), LiveBuild(new)
-        try:
-            for build in builds:
-                alive.callback(build.stop)
+    try:
+        for build in (old, new):
+            with _blaming(build):
                 build.start()
-            return take_turns(*builds, threshold, tell)
-        except Crashed as crash:
-            tell(f"alternating whole runs, since a build cannot take turns: {crash}")
-        except OutOfTime:
-            raise InputError("the budget ended in the first round; raise --budget") from None
-    return alternate(old, new, threshold, tell)
+        return take_turns(old, new, threshold, tell)
+    except _Lost as lost:
+        if lost.build is old:
+            raise InputError(f"the old build gave no result: {lost}") from None
+        broken = [Finding(name, Verdict.BROKEN, note=f"no result: {lost}") for name in old.cases]
+        return Comparison(broken, [], threshold)
+    except OutOfTime:
+        raise InputError("the budget ended in the first round; raise --budget") from None
+    finally:
+        try:
+            new.stop()
+        finally:
+            old.stop()
 
 
 def take_turns(
@@ -88,7 +90,7 @@ class _Match:
             for name in old.cases
             if name not in kept
         )
-        self._labels: dict[tuple[LiveBuild, str], Label] = {}
+        self._facts: dict[tuple[LiveBuild, str], Facts] = {}
         self._too_large: dict[str, None] = {}  # for two at once
         self._unpaired = [name for name in new.cases if name not in known]
         self._reason = ""
@@ -104,8 +106,8 @@ class _Match:
                 self._give_up(name, lost)
                 continue
             ratio = median(n / o for o, n in zip(times[self._old], times[self._new], strict=False))
-            labels = self._labels[self._old, name], self._labels[self._new, name]
-            self._tally.add(name, ratio, *labels)
+            facts = self._facts[self._old, name], self._facts[self._new, name]
+            self._tally.add(name, ratio, *facts)
 
     def finish(self, tell: Callable[[str], None]) -> Comparison:
         comparison = self._tally.play(self.play_round, tell)
@@ -137,14 +139,14 @@ class _Match:
     ) -> dict[LiveBuild, list[float]]:
         times: dict[LiveBuild, list[float]] = {build: [] for build in builds}
         opened: list[LiveBuild] = []
-        is_tuned = (self._old, name) in self._labels and (self._new, name) in self._labels
+        is_tuned = (self._old, name) in self._facts and (self._new, name) in self._facts
         start = self._clock()
         try:
             for build in builds:
                 # Kept, two picks that differ by chance would bias every sample the same way.
                 retune = is_tuned and self._picks_differ(name)
                 with _blaming(build):
-                    self._labels[build, name] = build.open(name, retune)
+                    self._facts[build, name] = build.open(name, retune)
                 opened.append(build)
             # Set-ups differ by more than their turns do, so the turns get only as long as it took.
             enough = 2 * self._clock() - start
@@ -168,7 +170,7 @@ class _Match:
         return times
 
     def _picks_differ(self, name: str) -> bool:
-        return self._labels[self._old, name].variant != self._labels[self._new, name].variant
+        return self._facts[self._old, name].variant != self._facts[self._new, name].variant
 
     def _give_up(self, name: str, lost: _Lost) -> None:
         cause = lost.cause

@@ -1,11 +1,12 @@
-"""Takes a case's name apart: Kernel/Backend/allocator/pattern/option:value/axis:int/manual_time."""
+"""The parts of a case's name."""
 
+import re
 from dataclasses import dataclass
 
 from ..errors import InputError
 from ..text import shortened
+from .documents import Object, field
 
-_AXES = frozenset({"n", "stride", "rand", "vec", "block", "arrays", "d", "chains"})
 _COUNTS = frozenset({"n", "stride", "arrays", "chains", "omp_threads", "ranks", "width", "fields"})
 _UNIFORM_AXES = frozenset({"n", "stride", "rand", "vec", "block"})
 
@@ -20,6 +21,11 @@ class Name:
     pattern: str
     options: dict[str, str]
     axes: dict[str, int]
+
+    @property
+    def is_plain(self) -> bool:
+        """A plain BENCHMARK, whose whole name stands in `kernel`."""
+        return not self.backend
 
     @property
     def is_uniform(self) -> bool:
@@ -59,22 +65,18 @@ class Name:
         )
 
 
-def parse_name(text: str) -> Name:
-    parts = text.split("/")
-    if len(parts) < 5 or parts[-1] != "manual_time":
-        raise InputError(f"'{shortened(text, 120)}' is not the name of a spatter_bench case")
-    options, axes = {}, {}
-    for part in parts[4:-1]:
-        key, _, value = part.partition(":")
-        if key in _AXES or key in _COUNTS:
-            least = int(key in _COUNTS)
-            if not (value.isascii() and value.isdigit() and len(value) < 20) or int(value) < least:
-                raise InputError(f"'{shortened(part, 40)}' in a name needs an integer from {least}")
-        if key in _AXES:
-            axes[key] = int(value)
-        else:
-            options[key] = value
-    return Name(parts[0], parts[1], parts[2], parts[3], options, axes)
+def name_of(case: Object) -> Name:
+    options, axes = (field(case, key, dict) for key in ("options", "axes"))
+    for key, value in (*axes.items(), *(item for item in options.items() if item[0] in _COUNTS)):
+        least = int(key in _COUNTS)
+        if not re.fullmatch("[0-9]{1,19}", str(value)) or int(value) < least:
+            shown = shortened(f"{key}:{value}", 40)
+            raise InputError(f"'{shown}' in a name needs an integer from {least}")
+    kernel, backend, allocator, pattern = (
+        field(case, key, str) for key in ("kernel", "backend", "allocator", "pattern")
+    )
+    texts = {key: str(value) for key, value in options.items()}
+    return Name(kernel, backend, allocator, pattern, texts, {k: int(v) for k, v in axes.items()})
 
 
 def short_name(text: str) -> str:

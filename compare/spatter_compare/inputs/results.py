@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import InputError, at_place
 from .documents import (
+    SMALLEST,
     Object,
     field,
     number,
@@ -14,10 +15,15 @@ from .documents import (
     read_object,
 )
 from .explanations import Explanation, Speedup, explanations_of, speedup_of
-from .labels import parse_label
-from .names import Name, parse_name
+from .facts import Facts, facts_of
+from .names import Name, name_of
+from .older_rows import older_facts, older_name
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+# What a plain BENCHMARK need not have.
+_NO_COUNTERS = dict.fromkeys(
+    ("noise_pct", "bytes_moved", "bytes_per_second", "best_bytes_per_second"), 0
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Case:
     """The counters are those of the median repetition. Rates are in bytes a second."""
 
     name: Name
-    label: str
+    facts: Facts
     seconds: float
     times: list[float]
     aggregates: Aggregates | None
@@ -49,14 +55,6 @@ class Case:
     rate_interval: tuple[float, float] | None = None  # of `mean_rate`, at 95%
     item_rate: float | None = None
     ns_per_access: float | None = None
-
-    @property
-    def title(self) -> str:
-        return parse_label(self.label).title
-
-    @property
-    def notes(self) -> str:
-        return parse_label(self.label).notes
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ def result_of(document: Object, path: Path) -> Result:
     cases = _cases_of(objects(document, "benchmarks"))
     if not cases and not not_measured:
         raise InputError("it holds no case")
-    if unknown := {case.name.backend for case in cases.values()} - devices.keys():
+    if unknown := {case.name.backend for case in cases.values()} - {"", *devices}:
         raise InputError(f"context: 'devices' lacks the backend {min(unknown)}")
     explanations = explanations_of(document)
     return Result(
@@ -141,6 +139,8 @@ def _cases_of(rows: list[Object]) -> dict[str, Case]:
             name = field(row, "run_name", str)
             if row.get("error_occurred") or row.get("skipped"):
                 raise InputError("a row that failed or was skipped stands among the results")
+            if row.get("aggregate_name") in ("BigO", "RMS"):  # a fit over several cases
+                continue
             times = repetitions.setdefault(name, [])
             if row.get("run_type") == "aggregate":
                 aggregates.setdefault(name, {})[field(row, "aggregate_name", str)] = index
@@ -185,21 +185,32 @@ def _case_of(
                 speedups.append(speedup_of(rows[place]))
     row = rows[index]
     with at_place(f"benchmarks[{index}]"):
+        passes = number(row, "iterations")
+        if "case" not in row:
+            parts = older_name(name)
+            facts = older_facts(field(rows[labelled], "label", str, ""), passes)
+        elif row["case"] is None:
+            parts, facts = Name(name, "", "", "", {}, {}), Facts()
+            row = _NO_COUNTERS | row
+        else:
+            with at_place("case"):
+                parts, facts = name_of(field(row, "case", dict)), facts_of(row["case"])
+        least = 0 if parts.is_plain else SMALLEST
         return Case(
-            name=parse_name(name),
-            label=field(rows[labelled], "label", str, ""),
+            name=parts,
+            facts=facts,
             seconds=_seconds(row),
             times=[seconds for seconds, _ in times],
             aggregates=aggregates,
-            passes=number(row, "iterations"),
+            passes=passes,
             noise=number(row, "noise_pct", 0) / 100,
-            bytes_moved=number(row, "bytes_moved"),
-            mean_rate=number(row, "bytes_per_second"),
-            best_rate=number(row, "best_bytes_per_second"),
+            bytes_moved=number(row, "bytes_moved", least),
+            mean_rate=number(row, "bytes_per_second", least),
+            best_rate=number(row, "best_bytes_per_second", least),
             stream_rate=optional_number(row, "stream_bytes_per_second"),
             bytes_per_joule=optional_number(row, "bytes_per_joule"),
             speedups=tuple(speedups),
             rate_interval=optional_interval(row, "bytes_per_second"),
-            item_rate=optional_number(row, "items_per_second"),
+            item_rate=None if parts.is_plain else optional_number(row, "items_per_second"),
             ns_per_access=optional_number(row, "ns_per_access"),
         )

@@ -17,7 +17,7 @@ _ENTRY_OPTIONS = SHAPE_OPTIONS | {"count"}
 
 def entry_name(row: Row) -> str:
     shape = " ".join(f"{k}:{v}" for k, v in row.name.options.items() if k in _ENTRY_OPTIONS)
-    return joined(row.case.title, row.name.pattern, row.name.kernel, shape)
+    return joined(row.case.facts.title, row.name.pattern, row.name.kernel, shape)
 
 
 def decks(rows: Sequence[Row]) -> Iterator[Chart]:

@@ -226,6 +226,6 @@ def _case_line(pair: Pair) -> tuple[str, ...]:
     marks = "; ".join(
         f"{r.source.machine}: {marks_text(r.marks)}" for r in (base, other) if r.marks
     )
-    case = joined(base.name.described(), base.case.title)
+    case = joined(base.name.described(), base.case.facts.title)
     rates = figure(base.rate), figure(other.rate), figure(ratio.ratio)
     return (case, base.name.allocator, group_of(base), *rates, span_text(ratio.span), marks)

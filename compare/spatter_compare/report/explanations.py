@@ -34,7 +34,7 @@ def _subject(machine: Machine, explanation: Explanation) -> str:
     case = machine.result.cases.get(explanation.name)
     if case is None:
         return short_name(explanation.name)
-    return joined(case.title, case.name.described("impl", "pages"))
+    return joined(case.facts.title, case.name.described("impl", "pages"))
 
 
 def _worded(change: str) -> str:

@@ -65,7 +65,7 @@ def _tlb_clause(huge: Row, single: Sequence[Row]) -> str:
         return " on base pages"
     if not bases or huge.source.is_gpu:
         return ""
-    if "% huge pages" in huge.case.notes or huge.source.facts.get("pages_granted") == "base":
+    if huge.case.facts.lacks_huge_pages or huge.source.facts.get("pages_granted") == "base":
         return "; huge pages were not all granted, so the TLB's cost is unknown"
     base = representative(bases)
     spans = [row.span_of(_nanoseconds(row), is_time=True) for row in (huge, base)]

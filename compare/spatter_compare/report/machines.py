@@ -42,8 +42,8 @@ def machines_of(
         sources = sources_of(result, name, is_named=bool(labels) or len(results) > 1)
         devices: dict[Source, list[Row]] = {source: [] for source in sources.values()}
         for case in result.cases.values():
-            source = sources[case.name.backend]
-            devices[source].append(row_of(source, case, given.get(source.backend)))
+            if source := sources.get(case.name.backend):  # a plain BENCHMARK has none
+                devices[source].append(row_of(source, case, given.get(source.backend)))
         machines.append(Machine(name, result, {s: rows for s, rows in devices.items() if rows}))
     return machines
 

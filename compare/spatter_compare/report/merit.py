@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..gating.intervals import RISK, Estimate, Interval, interval_of, mean_of, weighted_sum
-from ..inputs.labels import parse_label
 from .machines import WORKER_OPTIONS, Machine
 from .rows import Row
 
@@ -90,7 +89,7 @@ def _by_case(rows: Sequence[Row], ignored: Sequence[str]) -> dict[tuple[str, ...
 
 def _did_same_work(pair: Pair) -> bool:
     base, other = pair.base.case, pair.other.case
-    if parse_label(base.label).has_other_indices(parse_label(other.label)):
+    if base.facts.has_other_indices(other.facts):
         return False
     is_split_alike = base.name.options.get("ranks") == other.name.options.get("ranks")
     return not is_split_alike or abs(base.bytes_moved / other.bytes_moved - 1) < 1e-6

@@ -3,6 +3,7 @@
 import csv
 from pathlib import Path
 
+from ..inputs.facts import Facts
 from ..inputs.names import Name
 from ..inputs.results import Case
 from .rows import PAPER_ELEMENTS, Row
@@ -40,7 +41,7 @@ def _case(line: dict[str, str], system: dict[str, str]) -> Case:
     rate, moved = 1e6 * float(line["best_MB_s"]), 16 * PAPER_ELEMENTS
     return Case(
         name=Name(line["kernel"], system["backend"], "default", "uniform", {}, axes),
-        label="",
+        facts=Facts(),
         seconds=moved / rate,
         times=[moved / rate],
         aggregates=None,

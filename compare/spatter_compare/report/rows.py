@@ -61,7 +61,7 @@ class Row:
 
     @cached_property
     def marks(self) -> tuple[Mark, ...]:
-        found = {_MARKED_NOTES.get(note) for note in self.case.notes.split("; ")}
+        found = {_MARKED_NOTES.get(note) for note in self.case.facts.conditions}
         if is_wide(self.rate, self.span):
             found.add(Mark.DISTURBED)
         return tuple(mark for mark in Mark if mark in found)
@@ -108,9 +108,9 @@ class Row:
 
     @property
     def setting(self) -> str:
-        axes, notes = self.name.axes, self.case.notes
+        axes, notes = self.name.axes, self.case.facts.notes()
         chosen = (f"{key}:{axes[key]}" for key in ("vec", "block", "d") if axes.get(key))
-        split = " ".join(word for word in chosen if word not in notes.replace(";", "").split())
+        split = " ".join(word for word in chosen if word not in self.case.facts.variant.split())
         return joined(self.name.allocator, split, notes)
 
     def span_of(self, value: float, is_time: bool = False) -> Span | None:

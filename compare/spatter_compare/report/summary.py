@@ -23,7 +23,7 @@ _LEAST_DRIFT = 1.25  # of STREAM within a run, to be worth a sentence
 
 def machine_paragraphs(machine: Machine) -> list[Paragraph]:
     if not machine.devices:
-        return [Paragraph("No case was measured.", "conclusion")]
+        return [Paragraph("No case of the suite was measured.", "conclusion")]
     (source, rows), *others = machine.devices.items()
     twins = twins_of(machine).get(source)
     texts = [

@@ -1,6 +1,5 @@
 """The report's tables: every row, and the facts of each run."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ..charts.model import Mark, Table
@@ -10,7 +9,6 @@ from .machines import Machine
 from .rows import Row, grouped, joined
 
 _FACTS = ("date", "spatter_version", "compiler", "compiler_flags", "ranks", "seed")
-_HOST_IN_NOTE = re.compile(r"(?<=[0-9]) on [^;]*")  # as in "slowest: rank 3 on node7"
 _HEADER = (
     *("Case", "Allocator", "GB/s", "95% interval", "STREAM GB/s", "% of STREAM"),
     *("Million look-ups/s", "ns an access", "Best pass GB/s", "MB/J", "Notes"),
@@ -35,9 +33,9 @@ def _line(row: Row, shows_hosts: bool) -> tuple[str, ...]:
         return figure(value) if value else ""
 
     joule = row.case.bytes_per_joule
-    notes = row.case.notes if shows_hosts else _HOST_IN_NOTE.sub("", row.case.notes)
+    notes = row.case.facts.notes(shows_hosts)
     return (
-        joined(row.name.described(), row.case.title),
+        joined(row.name.described(), row.case.facts.title),
         row.name.allocator,
         figure(row.rate),
         span_text(row.span),
@@ -81,4 +79,11 @@ def runs(machines: Sequence[Machine], shows_hosts: bool) -> Iterator[Table]:
             details = (f"{key}: {value}" for key, value in device.items() if key != "backend")
             facts.append((backend, "; ".join(details)))
         yield Table(machine.name, "", ("Fact", "Value"), facts)
+        if plain := [
+            (name, figure(1e9 * case.seconds), figure(case.mean_rate / 1e9) * (case.mean_rate > 0))
+            for name, case in result.cases.items()
+            if case.name.is_plain
+        ]:
+            header = "Benchmark", "ns an iteration", "GB/s"
+            yield Table(f"Other benchmarks: {machine.name}", "", header, plain, may_fold=False)
         yield from (row_table(rows, shows_hosts) for rows in machine.devices.values())

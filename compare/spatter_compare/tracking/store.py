@@ -12,7 +12,6 @@ from pathlib import Path
 
 from ..errors import InputError, at_place
 from ..inputs.documents import Object, field, number, objects, read_object
-from ..inputs.labels import parse_label
 from ..inputs.results import Result
 from ..output import make_folder, write_atomically
 
@@ -26,6 +25,15 @@ class Record:
     seconds: float
     bytes_per_second: float
     digest: str = ""
+
+    @property
+    def rate(self) -> float:
+        return self.bytes_per_second / 1e9 or 1 / self.seconds
+
+    @property
+    def unit(self) -> str:
+        """A plain BENCHMARK need not count bytes."""
+        return "GB/s" if self.bytes_per_second else "iterations/s"
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,7 @@ def add_run(store: Path, result: Result, commit: str) -> Path:
                 "best_bytes_per_second": case.best_rate,
                 "stream_bytes_per_second": case.stream_rate,
             }
-            | ({"digest": digest} if (digest := parse_label(case.label).digest) else {})
+            | ({"digest": case.facts.digest} if case.facts.digest else {})
             for name, case in result.cases.items()
         ],
     }
@@ -100,8 +108,7 @@ def series_of(runs: list[Run]) -> dict[tuple[str, str, str], dict[int, Record]]:
 def action_benchmark_json(run: Run) -> str:
     """For github-action-benchmark's tool `customBiggerIsBetter`."""
     rows = [
-        {"name": r.name, "unit": "GB/s", "value": r.bytes_per_second / 1e9, "extra": r.device}
-        for r in run.records
+        {"name": r.name, "unit": r.unit, "value": r.rate, "extra": r.device} for r in run.records
     ]
     return json.dumps(rows, indent=1) + "\n"
 
@@ -113,6 +120,8 @@ def run_files(store: Path) -> list[Path]:
 def device_of(result: Result, case: str) -> str:
     """With the number of threads, where the case's name leaves it to the machine."""
     name = result.cases[case].name
+    if name.is_plain:
+        return result.devices.get("OpenMP", {}).get("name", "the host")
     device = result.devices[name.backend]
     if "threads" in device and "omp_threads" not in name.options:
         return f"{device['name']}, {device['threads']} threads"
@@ -147,7 +156,7 @@ def _read_run(path: Path) -> Run:
         for index, case in enumerate(objects(entry, "cases")):
             with at_place(f"cases[{index}]"):
                 name, device = field(case, "name", str), field(case, "device", str)
-                rate, digest = number(case, "bytes_per_second"), field(case, "digest", str, "")
+                rate, digest = number(case, "bytes_per_second", 0), field(case, "digest", str, "")
                 records.append(Record(name, device, number(case, "seconds"), rate, digest))
         if not records:
             raise InputError("it holds no case")

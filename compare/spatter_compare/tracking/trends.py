@@ -17,9 +17,10 @@ class Trend:
     name: str
     device: str
     runs: list[int]  # places in the history
-    rates: list[float]  # GB/s
+    rates: list[float]
     cuts: list[int]  # places in `runs`
     disturbed: list[int] = field(default_factory=list)  # places in `runs`
+    unit: str = "GB/s"
 
 
 def trends_of(runs: list[Run], only: str, least_change: float) -> list[Trend]:
@@ -29,10 +30,11 @@ def trends_of(runs: list[Run], only: str, least_change: float) -> list[Trend]:
     versions = Counter((name, device) for name, device, _ in series)
     trends = []
     for (name, device, digest), records in series.items():
-        rates = [record.bytes_per_second / 1e9 for record in records.values()]
+        rates = [record.rate for record in records.values()]
         cuts, disturbed = steps_and_outliers(rates, least_change, RISK / len(series))
         title = short_name(name) + (f"/digest:{digest}" if versions[name, device] > 1 else "")
-        trends.append(Trend(title, device, list(records), rates, cuts, disturbed))
+        unit = records[max(records)].unit
+        trends.append(Trend(title, device, list(records), rates, cuts, disturbed, unit))
     return trends
 
 
@@ -52,7 +54,8 @@ def change_rows(runs: list[Run], trends: list[Trend]) -> list[tuple[str, ...]]:
     for trend in trends:
         steps = levels(trend.rates, trend.cuts)
         for cut, before, after in zip(trend.cuts, steps, steps[1:], strict=False):
-            figures = f"{before:.2f}", f"{after:.2f}", f"{after / before - 1:+.1%}"
+            figures = [f"{level:.2f} {trend.unit}" for level in (before, after)]
+            figures.append(f"{after / before - 1:+.1%}")
             rows.append((*_stamp(runs[trend.runs[cut]]), *figures, trend.name, trend.device))
     return sorted(rows, key=lambda row: row[0], reverse=True)
 
@@ -64,7 +67,7 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
         f"{runs[0].date:%Y-%m-%d} to {runs[-1].date:%Y-%m-%d}",
         f"A change is a step in a case's median bandwidth that lasts at least {SHORTEST_LEVEL} "
         "runs and is too large for its noise. The commit is the first at the new level.",
-        ("Date", "Commit", "GB/s before", "GB/s after", "Change", "Case", "Device"),
+        ("Date", "Commit", "Before", "After", "Change", "Case", "Device"),
         changes,
         may_fold=False,
     )
@@ -77,10 +80,10 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
         title = counted(len(disturbed), "disturbed run")
         tables.append(Table(title, reading, ("Date", "Commit", "Cases"), disturbed))
     ticks = {i + 1.0: f"{run.date:%Y-%m-%d}\n{run.commit[:7]}" for i, run in enumerate(runs)}
-    families: dict[tuple[str, str], list[Trend]] = {}
+    families: dict[tuple[str, str, str], list[Trend]] = {}
     for trend in sorted(trends, key=lambda trend: not trend.cuts):
         family = "/".join(trend.name.split("/")[:2])
-        families.setdefault((family, trend.device), []).append(trend)
+        families.setdefault((family, trend.device, trend.unit), []).append(trend)
     charts = [
         Chart(
             "trend",
@@ -89,10 +92,10 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
             "change points. A cross is a disturbed run. Cases that changed come first; --only "
             "selects others.",
             Axis("Run, oldest first", "count", names=ticks),
-            Axis("Bandwidth (GB/s)", shared=False),
+            Axis(f"Rate ({unit})", shared=False),
             [_panel(runs, trend) for trend in members],
         )
-        for (family, device), members in families.items()
+        for (family, device, unit), members in families.items()
     ]
     return [Section("Changes", tables), Section("Trends", charts)]
 
@@ -112,7 +115,7 @@ def _panel(runs: list[Run], trend: Trend) -> Lines:
         for (begin, end), level in zip(bounds, levels(trend.rates, trend.cuts), strict=True)
         for place in (begin, end - 1)
     ]
-    title = " ".join(trend.name.split("/")[2:]).replace(" vec:0 block:0", "")
+    title = " ".join(trend.name.split("/", 2)[-1].split("/")).replace(" vec:0 block:0", "")
     curves = [Curve("run", points, "dots"), Curve("level", steps, "line")]
     if trend.disturbed:
         curves.append(Curve("disturbed", [points[place] for place in trend.disturbed], "crosses"))

@@ -1,7 +1,7 @@
 #include "kernels/chase/chase.hpp"
 #include "kernels/cuda/card_memory.hpp"
 #include "kernels/cuda/chase/device_code.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter::cuda {
 namespace {

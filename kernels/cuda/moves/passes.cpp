@@ -5,7 +5,7 @@
 #include "kernels/cuda/card_memory.hpp"
 #include "kernels/cuda/moves/device_code.hpp"
 #include "kernels/moves/operands.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #include "kernels/openmp/arrays/loops.hpp"
 #include "kernels/openmp/host_memory.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

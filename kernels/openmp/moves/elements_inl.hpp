@@ -108,7 +108,7 @@ void elements_along_repeats(const Operands& operands, const Replay& replay, cons
 
 template <class Item>
 constexpr Loops loops_of() {
-  Loops loops{.takes_parts = true, .streams = Item::kStreams, .replays = Item::kReplays};
+  Loops loops{.takes_parts = true, .replays = Item::kReplays};
   if constexpr (Item::kExists && Item::kIsTiled) loops.move = move_elements<Item>;
   if constexpr (Item::kExists && !Item::kIsTiled) loops.along_list = Item::along_list;
   if constexpr (Item::kExists && Item::kReplays) loops.along_repeats = elements_along_repeats<Item>;

@@ -78,7 +78,6 @@ struct Loops {
   void (*move)(const Tile&) = nullptr;
   bool is_staged = false;    ///< `move` wants Tile::stage
   bool takes_parts = false;  ///< `move` knows Tile::parts
-  bool streams = false;
   bool replays = true;
   /// Loops that take the place of the tiles, where they are not null.
   AlongList along_list = nullptr;

@@ -1,6 +1,6 @@
 #include "kernels/openmp/moves/private_copies.hpp"
 
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 namespace spatter {
 namespace {

@@ -151,7 +151,7 @@ Loops loops_for(const LoopKey& key) {
   const Index bytes = key.shape.row_bytes();
   if (key.prefetches && !F.gathers && (!F.scatters || key.streams)) return {};
   if (key.streams && !(kCanStream && kOp == Operation::kAssign)) return {};
-  Loops loops{.streams = key.streams};
+  Loops loops;
   loops.is_staged = key.streams && !F.scatters && bytes % 64 != 0 && bytes < 256;
   if constexpr (kOp == Operation::kAtomicAdd || kOp == Operation::kExchange) {
     loops.move = loop_of<F, Entry, Words<kOp, T, sizeof(T)>, sizeof(T)>();

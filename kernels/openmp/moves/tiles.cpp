@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "kernels/openmp/moves/loops.hpp"
-#include "patterns/number.hpp"
+#include "text/number.hpp"
 
 // The body of every tuned loop: a tile of indices, then each field in turn. Only the moves of one
 // tile in one field are compiled for each kernel and size of row.

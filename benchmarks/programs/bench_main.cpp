@@ -1,5 +1,0 @@
-#include "benchmarks/programs/bench.hpp"
-
-int main(int argc, char** argv) {
-  return spatter::run_spatter_bench(argc, argv, spatter::all_backends());
-}

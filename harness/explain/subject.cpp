@@ -1,0 +1,88 @@
+#include "harness/explain/subject.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/measure/all_ranks.hpp"
+#include "text/input_error.hpp"
+
+namespace spatter::explain {
+namespace {
+
+constexpr Index kLeastRounds = 3;
+
+Rows rows_in_file(const Case& c, Index accesses) {
+  if (!c.user) return {accesses, 1};
+  const Reading& reading = c.user->reading;
+  if (!reading.row_starts.empty()) return {accesses, reading.row_starts};
+  return {accesses, reading.row_length};
+}
+
+}  // namespace
+
+void ask_as_given(Request& request, const LibraryFlags& flags) {
+  if (!request.has_user_patterns() && !request.has_axes() && flags.filter.empty()) {
+    throw InputError(
+        "--explain needs a pattern: give --deck, --matrix, --pattern, --rows or --elements");
+  }
+  if (world().size() > 1) throw InputError("--explain is for one rank");
+  if (flags.exact_passes.value_or(kLeastRounds) < kLeastRounds)
+    throw InputError(fmt::format("--explain needs {} passes or more to compare", kLeastRounds));
+  if (!request.given.contains("impl")) request.set("impl", kPlain);
+  if (!request.given.contains("pages")) request.set("pages", "base");
+  if (request.allocators.empty()) request.allocators = {&default_allocator()};
+}
+
+void keep_explainable(std::vector<Case>& cases) {
+  const std::string_view first = cases.front().kernel->name;
+  std::erase_if(cases, [](const Case& c) { return !c.kernel->has_indices(); });
+  if (cases.empty())
+    throw InputError(fmt::format("--explain is for gathers and scatters, and {} is none", first));
+  for (Case& c : cases) {
+    if (const Index length = c.pattern().length; length > kMostIndices)
+      throw InputError(
+          fmt::format("--explain: {} indices are past the limit of {}", length, kMostIndices));
+    if (c.number("worksets") > 1) throw InputError("--explain describes one workset, not several");
+    if (!c.text("l2-persist").empty())
+      throw InputError("--explain cannot go with --l2-persist: its rows would share the set-aside");
+    if (c.benchmark->rotation != Rotation::kNone && c.number("worksets") == 0)
+      c.set("worksets", "1");
+    if (c.runs > 0) c.runs = std::max(c.runs, kLeastRounds);
+  }
+}
+
+std::vector<std::string> keep_one_backend_for_the_host(std::vector<Case>& cases,
+                                                       OpenDevices& devices) {
+  std::vector<std::string> notes;
+  std::string_view kept;
+  for (const OpenDevice& open : devices.open) {
+    const auto is_its = [&](const Case& c) { return c.backend == open.name; };
+    const auto runs_there = [&](const Case& c) { return is_its(c) && !c.refusal; };
+    if (!open.device().is_host || std::ranges::none_of(cases, runs_there)) continue;
+    if (kept.empty()) {
+      kept = open.name;
+      continue;
+    }
+    std::erase_if(cases, is_its);
+    notes.push_back(fmt::format("{0} is left out: it has {1}'s CPUs; --backend={0} explains it",
+                                open.name, kept));
+  }
+  std::erase_if(devices.open, [&](const OpenDevice& open) {
+    return std::ranges::count(cases, open.name, &Case::backend) == 0;
+  });
+  return notes;
+}
+
+Accesses::Accesses(const Case& c, Pattern its_pattern)
+    : pattern(std::move(its_pattern)), rows(rows_in_file(c, pattern.length)) {
+  const Index bag = pattern.shape.bag;
+  is_graph = c.user && c.user->reading.is_graph && pattern.gather && pattern.scatter;
+  is_mesh = is_graph || (!rows.is_flat() && (bag == 1 || bag == rows.length()));
+  if (bag > 1) rows = Rows(pattern.length, bag);
+}
+
+Reordered Accesses::renumbered() const {
+  if (is_graph) return renumbered_as_graph(pattern);
+  return is_mesh ? renumbered_as_mesh(pattern, rows) : renumbered_by_first_use(pattern);
+}
+
+}  // namespace spatter::explain

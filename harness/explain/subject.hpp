@@ -1,0 +1,48 @@
+#pragma once
+
+#include "harness/cases/request.hpp"
+#include "harness/measure/devices.hpp"
+#include "harness/measure/library_flags.hpp"
+#include "harness/measure/planning.hpp"
+#include "patterns/reorder/reorder.hpp"
+
+// What --explain is asked about: the rows "as given".
+namespace spatter::explain {
+
+/// Asks for what a user's own code would be, where no flag says otherwise: the plain loop, on base
+/// pages, unpadded. Throws InputError if the flags cannot go with --explain.
+void ask_as_given(Request& request, const LibraryFlags& flags);
+
+/// Drops the cases that have no indices, and gives the others one workset. Throws InputError.
+void keep_explainable(std::vector<Case>& cases);
+
+/// Drops the cases of a second backend on the host's CPUs. Returns a note for each such backend.
+std::vector<std::string> keep_one_backend_for_the_host(std::vector<Case>& cases,
+                                                       OpenDevices& devices);
+
+/// The accesses of a case, and which of them belong together.
+struct Accesses {
+  /// `pattern` is the case's, or what it became to fit the memory.
+  Accesses(const Case& c, Pattern its_pattern);
+
+  /// By reverse Cuthill-McKee for a mesh, and otherwise by first use.
+  Reordered renumbered() const;
+
+  Pattern pattern;
+  Rows rows;
+  bool is_mesh = false;   ///< the rows are the file's own, and not just bags
+  bool is_graph = false;  ///< a mesh of edges, whose ends are in two lists
+};
+
+/// A row as given, on its device.
+struct Subject {
+  const Case& given;
+  const Device& device;
+  Plan plan;
+  Accesses accesses{given, plan.job.pattern};
+
+  const Pattern& pattern() const { return accesses.pattern; }
+  Index workers() const { return plan.job.hardware.workers; }
+};
+
+}  // namespace spatter::explain

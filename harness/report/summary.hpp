@@ -1,0 +1,10 @@
+#pragma once
+
+#include "harness/results/result_json.hpp"
+
+namespace spatter {
+
+/// The lines under the table: the quartiles of each deck, and how many cases were disturbed.
+std::string summary_of(const RunResult& run);
+
+}  // namespace spatter

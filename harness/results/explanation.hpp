@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/results/statistics.hpp"
+
+namespace spatter::explain {
+
+/// What one change did.
+struct Finding {
+  /// Separate buffers alone move a row by nearly this much.
+  static constexpr double kLeastRatio = 1.05;
+
+  std::string change;
+  std::string what;
+  Interval speedup;
+  bool is_same = false;  ///< the accesses were in that order already
+  /// Of a reordering: its time over what it saves in a pass.
+  std::optional<double> passes_to_pay = {};
+
+  bool gains() const { return !is_same && speedup.low > 1 && speedup.value >= kLeastRatio; }
+  bool loses() const { return !is_same && speedup.high < 1 && speedup.value <= 1 / kLeastRatio; }
+};
+
+struct Limit {
+  std::string_view name;  ///< latency, bandwidth, tlb, contention or core
+  std::string evidence;   ///< a sentence, and one more for each rule that points elsewhere
+};
+
+/// What --explain found of one row as given.
+struct Explanation {
+  std::string name;
+  Limit limit;
+  std::vector<Finding> findings;  ///< best first
+};
+
+}  // namespace spatter::explain

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "harness/results/statistics.hpp"
+#include "patterns/index_list.hpp"
+
+namespace spatter {
+
+/// A kernel's samples, in seconds for one pass.
+struct Timings {
+  std::vector<double> seconds;  ///< each sample, on its slowest rank
+  /// Each rank's, in the sample with the least sum over the ranks, as Spatter 2 chooses it.
+  std::vector<double> rank_seconds;
+  std::vector<double> rounds = {};  ///< the mean of each round
+  Index burst = 1;                  ///< passes in a sample
+};
+
+struct Power {
+  double watts;  ///< of all ranks' devices
+  /// The rate at which passes ran while that was measured; nothing for a nominal figure.
+  std::optional<double> passes_per_second = {};
+};
+
+/// One checked repetition of a case. Counts are for one pass, over all ranks.
+struct Measurement {
+  Timings timings;
+  std::vector<double> rank_bytes;
+  Index accesses = 0;
+  int workers = 1;  ///< that share the accesses: the CPU threads, or GPUs, of all ranks
+  double index_bytes = 0;
+  double line_bytes = 0;
+  double fetched_bytes = 0;  ///< the same in the units that memory delivers, which may be larger
+  std::optional<double> stream_bytes_per_second;
+  std::optional<Power> power;
+  std::optional<Interval> speedup;  ///< over the case's partner
+  Index repeated_rounds = 0;
+  Index worksets = 1;
+  int threads = 0;
+
+  Index bytes_moved() const {
+    return static_cast<Index>(std::accumulate(rank_bytes.begin(), rank_bytes.end(), 0.0));
+  }
+  Index passes() const { return std::ssize(timings.seconds) * timings.burst; }
+  double mean_seconds() const { return mean(timings.seconds); }
+  double best_seconds() const { return std::ranges::min(timings.seconds); }
+  double nanoseconds_per_access() const {
+    return 1e9 * mean_seconds() * workers / static_cast<double>(accesses);
+  }
+  /// Each rank's own bandwidth, in the pass that Spatter 2 would report.
+  std::vector<double> rank_bytes_per_second() const {
+    std::vector<double> rates(rank_bytes.size());
+    std::ranges::transform(rank_bytes, timings.rank_seconds, rates.begin(), std::divides());
+    return rates;
+  }
+};
+
+}  // namespace spatter

@@ -1,0 +1,80 @@
+#include "profiler/counts/shared_recorder.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "profiler/counts/places.hpp"
+#include "profiler/ptx/warp.hpp"
+#include "profiler/source/kernel_names.hpp"
+
+namespace spatter::profiler {
+namespace {
+
+// Distinct requests that are kept for the search for a padding: for an instruction, and in all.
+constexpr std::size_t kMostForOne = 4096;
+constexpr std::size_t kMostKept = 1 << 16;
+
+std::string array_name(std::string_view symbol) {
+  const std::string name = demangled(symbol);
+  const std::size_t scope = name.rfind("::");
+  return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
+}  // namespace
+
+Cost SharedRecorder::add(const ptx::Request& request) {
+  LaneOffsets offsets;
+  for (unsigned lane = 0; lane < ptx::kWarpSize; ++lane) {
+    offsets[lane] = (request.lanes >> lane & 1) != 0
+                        ? static_cast<std::uint32_t>(request.addresses[lane])
+                        : kIdle;
+  }
+  const auto& arrays = program_.shared_arrays;
+  const std::uint32_t first = offsets[std::countr_zero(request.lanes)];
+  std::size_t array = 0;
+  while (array + 1 < arrays.size() && arrays[array + 1].offset <= first) ++array;
+
+  Site& site = sites_[{&request.instruction, array}];
+  const Cost cost = wavefronts_of(offsets, request.bytes, request.access);
+  site.cost += cost;
+  site.requests.bytes = request.bytes;
+  site.requests.access = request.access;
+  if (site.is_irregular || site.requests.counts[offsets]++ > 0) return cost;
+  if (++kept_ > kMostKept || site.requests.counts.size() > kMostForOne) {
+    site.is_irregular = true;
+    kept_ -= site.requests.counts.size();
+    site.requests.counts = {};
+  }
+  return cost;
+}
+
+void SharedRecorder::summarise(KernelProfile& kernel) const {
+  struct Array {
+    std::vector<const SharedRequests*> instructions;
+    bool is_irregular = false;
+  };
+  // Without a declaration, a kernel can still address dynamic shared memory from 0.
+  const auto declared = [&](std::size_t array) {
+    return program_.shared_arrays.empty() ? ptx::SharedArray{"shared", 0}
+                                          : program_.shared_arrays[array];
+  };
+  std::map<std::size_t, Array> arrays;
+  for (const auto& [key, site] : sites_) {
+    const auto [instruction, array] = key;
+    kernel.shared_accesses.push_back({place_of(program_, *instruction, kernel.launched_at),
+                                      site.requests.access, array_name(declared(array).name),
+                                      site.cost});
+    arrays[array].instructions.push_back(&site.requests);
+    arrays[array].is_irregular |= site.is_irregular;
+  }
+  std::stable_sort(
+      kernel.shared_accesses.begin(), kernel.shared_accesses.end(),
+      [](const auto& a, const auto& b) { return a.place.ptx_line < b.place.ptx_line; });
+  for (const auto& [number, array] : arrays) {
+    if (array.is_irregular) continue;
+    if (const auto padding = best_padding(array.instructions, declared(number).offset))
+      kernel.paddings.emplace_back(array_name(declared(number).name), *padding);
+  }
+}
+
+}  // namespace spatter::profiler

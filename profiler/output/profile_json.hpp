@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ostream>
+#include <string_view>
+
+#include "profiler/counts/profile.hpp"
+
+namespace spatter::profiler {
+
+/// Stored profiles depend on it: keys may be added, but one that is renamed, removed or given
+/// another meaning needs a new version.
+inline constexpr int kFormatVersion = 1;
+
+/// `input` is the file that was profiled, and `version` the program's.
+void write_json(std::ostream& out, const Profile& profile, std::string_view input,
+                std::string_view version);
+
+}  // namespace spatter::profiler

@@ -1,0 +1,164 @@
+#include "tracer/output/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "text/columns.hpp"
+#include "text/number.hpp"
+#include "text/text.hpp"
+
+namespace spatter::tracer {
+namespace {
+
+constexpr std::array kKindNames = {"read", "write", "update"};
+constexpr std::array kMotionNames = {"irregular", "strided", "contiguous"};
+
+Word total_of(const std::vector<Access>& accesses) {
+  Word total = 0;
+  for (const Access& access : accesses) total += access.site->count;
+  return total;
+}
+
+std::string share(Word part, Word total) {
+  return fmt::format("{:.1f}%", 100.0 * static_cast<double>(part) / static_cast<double>(total));
+}
+
+struct Line {
+  const Access* first = nullptr;
+  int last_line = 0;
+  std::vector<const Site*> sites;
+  Word count = 0;
+
+  void add(const Line& other) {
+    if (first == nullptr || other.first->place.line < first->place.line) first = other.first;
+    last_line = std::max(last_line, other.last_line);
+    sites.insert(sites.end(), other.sites.begin(), other.sites.end());
+    count += other.count;
+  }
+};
+
+auto likeness(const Access& access) {
+  return std::tuple(access.place.file, access.place.function, access.kind,
+                    access.site->size_varies ? 0 : access.site->size, access.motion);
+}
+
+std::vector<Line> lines_of(const std::vector<Access>& accesses, const std::vector<Entry>& entries) {
+  using Likeness = decltype(likeness(accesses[0]));
+  std::map<std::pair<Likeness, int>, Line> by_key;
+  std::map<const Site*, Line*> by_site;
+  for (const Access& access : accesses) {
+    Line& line = by_key[{likeness(access), access.place.line}];
+    line.add({&access, access.place.line, {access.site}, access.site->count});
+    by_site[access.site] = &line;
+  }
+  for (const Entry& entry : entries) {
+    std::map<Likeness, Line*> joined;
+    for (const Side* side : entry.sides) {
+      for (const Trail* trail : side->array) {
+        Line* own = by_site.at(trail->site);
+        Line* line = joined.try_emplace(likeness(*own->first), own).first->second;
+        if (line == own) continue;
+        for (const Site* site : own->sites) by_site[site] = line;
+        line->add(std::exchange(*own, {}));
+      }
+    }
+  }
+  std::vector<Line> lines;
+  for (auto& [key, line] : by_key) {
+    if (line.count != 0) lines.push_back(std::move(line));
+  }
+  std::ranges::stable_sort(lines, std::greater(), &Line::count);
+  return lines;
+}
+
+template <class Test>
+bool any_log(const Line& line, Test test) {
+  return std::ranges::any_of(line.sites, [&](const Site* site) {
+    return std::ranges::any_of(site->logs, [&](const Log& log) { return test(log.record); });
+  });
+}
+
+// Its steps changed far more often after its log had stopped than before.
+bool turns_irregular(const format::Log& log) {
+  if (log.state == State::kLogging || log.count < 2 * log.kept) return false;
+  const auto rate = [](Word turns, Word count) {
+    return static_cast<double>(turns) / static_cast<double>(count);
+  };
+  return rate(log.turns - log.kept_turns, log.count - log.kept) >
+         rate(log.kept_turns, log.kept) + 0.3;
+}
+
+Cells cells_of(const Line& line, Word total) {
+  const Access& access = *line.first;
+  const bool varies = access.site->size_varies;
+  const bool is_cut =
+      any_log(line, [](const format::Log& log) { return log.state == State::kFull; });
+  return {share(line.count, total),
+          std::to_string(line.count),
+          access.place.text() +
+              (line.last_line > access.place.line ? fmt::format("-{}", line.last_line) : ""),
+          printable(access.place.function),
+          kKindNames[static_cast<int>(access.kind)],
+          varies ? "varies" : std::to_string(access.site->size),
+          kMotionNames[static_cast<int>(access.motion)],
+          varies
+              ? ""
+              : (is_cut ? ">" : "") + format_bytes(static_cast<double>(footprint_of(line.sites)))};
+}
+
+}  // namespace
+
+std::string table_of_sites(const std::vector<Access>& accesses, const std::vector<Entry>& entries,
+                           Word top) {
+  const std::vector<Line> lines = lines_of(accesses, entries);
+  const Word total = total_of(accesses);
+  std::vector<Cells> rows = {
+      {"share", "accesses", "line", "function", "access", "bytes", "pattern", "footprint"}};
+  for (const bool contiguous : {false, true}) {
+    Word shown = 0, left_out = 0, their_count = 0;
+    for (const Line& line : lines) {
+      if ((line.first->motion == Motion::kContiguous) != contiguous) continue;
+      if (shown == (contiguous ? (top + 1) / 2 : top)) {
+        ++left_out, their_count += line.count;
+        continue;
+      }
+      if (++shown == 1 && contiguous && rows.size() > 1) rows.push_back({""});
+      rows.push_back(cells_of(line, total));
+    }
+    if (left_out > 0) {
+      rows.push_back({share(their_count, total), std::to_string(their_count),
+                      fmt::format("{} more", left_out)});
+    }
+  }
+  std::string text = aligned(rows, ">><<<><>", "");
+  for (const Line& line : lines) {
+    if (line.count * 100 < total || !any_log(line, turns_irregular)) continue;
+    text += fmt::format("{} grew less regular after its first sweep; --skip traces a later one.\n",
+                        line.first->place.text());
+  }
+  return text;
+}
+
+std::string table_of_entries(const std::vector<Entry>& entries,
+                             const std::vector<Access>& accesses) {
+  const Word total = total_of(accesses);
+  std::vector<Cells> rows = {
+      {"entry", "share", "line", "kernel", "type", "index", "width", "fields", "indices"}};
+  for (const Entry& entry : entries) {
+    const Side& side = entry.main_side();
+    rows.push_back({std::to_string(&entry - entries.data()), share(entry.accesses, total),
+                    entry.place.text(), entry.kernel(), entry.type(),
+                    entry.index().empty() ? "-" : entry.index(), std::to_string(side.shape.width),
+                    std::to_string(entry.fields), std::to_string(side.length),
+                    entry.is_sample() ? "(a sample)" : ""});
+    for (const std::string& note : entry.notes) rows.push_back({"       note: " + note});
+  }
+  return aligned(rows, ">><<<<>>><", "");
+}
+
+}  // namespace spatter::tracer
