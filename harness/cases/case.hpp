@@ -23,7 +23,10 @@ struct UserPattern {
   Pattern pattern = {};
   Entry entry = {};                                 ///< its keys, after overrides
   std::map<std::string, std::string> options = {};  ///< the overrides that change its work
-  Reading reading = {};                             ///< of the file that its lists came from
+  double weight = 1;
+  std::optional<SourceLine> source = {};
+  bool is_from_gpu = false;
+  Reading reading = {};  ///< of the file that its lists came from
 };
 
 /// What --explain did to a case, beyond its settings.

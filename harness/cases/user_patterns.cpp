@@ -207,6 +207,9 @@ class Collector {
     Case c{&user_benchmark(),
            &kernel_of(entry, chosen, entry.has("bag") || request_.given.contains("bag"))};
     user.title = printable(entry.text("name").value_or(""));
+    user.weight = entry.weight();
+    user.source = entry.source();
+    user.is_from_gpu = entry.is_from_gpu();
     user.pattern = pattern_of(entry, c.kernel->sides, warnings);
     user.pattern.has_one_list = c.kernel->sides.gathers && c.kernel->effect == Effect::kAdds &&
                                 !entry.has("pattern-gather") && !entry.has("pattern-scatter");

@@ -36,6 +36,8 @@ Json facts_of(const CaseResult& result) {
     json["slowest"] = {{"rank", slowest->first}, {"host", slowest->second}};
   if (!result.digest.empty()) json["digest"] = result.digest;
   if (c.user && !c.user->title.empty()) json["title"] = c.user->title;
+  if (c.user && !c.user->deck.empty())
+    json.update({{"deck", c.user->deck}, {"weight", c.user->weight}});
   return json;
 }
 

@@ -101,6 +101,7 @@ class Handler {
   bool binary(const Json::binary_t& /*bytes*/) { return false; }
 
   bool start_object(std::size_t /*size*/) {
+    if (key_ == "source" && !in_value_list_) return in_source_ = true;
     if (in_entry_ || !list_.empty()) throw InputError("an object cannot stand here");
     if (entries_.size() == kMostEntries) {
       throw InputError(fmt::format("the deck is past the limit of {} entries", kMostEntries));
@@ -110,11 +111,12 @@ class Handler {
     return true;
   }
   bool key(const std::string& text) {
-    key_ = Entry::canonical(text);
+    key_ = Entry::canonical(in_source_ ? "source." + text : text);
     return true;
   }
   bool end_object() {
-    in_entry_ = false;
+    in_entry_ = std::exchange(in_source_, false);
+    key_ = {};
     return true;
   }
 
@@ -178,6 +180,7 @@ class Handler {
   bool in_deck_ = false;
   bool in_entry_ = false;
   bool in_value_list_ = false;
+  bool in_source_ = false;
 };
 
 }  // namespace

@@ -32,6 +32,7 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"delta-gather", ""},
     {"delta-scatter", ""},
     {"dense-buffers", ""},
+    {"device", ""},
     {"fields", ""},
     {"index", ""},
     {"kernel", "kernel-name"},
@@ -45,10 +46,15 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"random", ""},
     {"runs", "nruns"},
     {"seed", ""},
+    {"source", ""},
+    {"source.file", ""},
+    {"source.function", ""},
+    {"source.line", ""},
     {"strong-scale", ""},
     {"type", ""},
     {"validate", ""},
     {"vector-len", ""},
+    {"weight", ""},
     {"width", ""},
     {"wrap", ""},
     {"cl-device", "", false},
@@ -125,6 +131,27 @@ std::optional<std::vector<Index>> Entry::integers(std::string_view key) const {
     if (list == nullptr) return parse_integers(std::get<std::string>(at(key)));
     if (list->empty()) throw InputError("the list is empty");
     return std::vector<Index>(list->values().begin(), list->values().end());
+  });
+}
+
+double Entry::weight() const {
+  return at_place(key_place("weight"), [&] {
+    const double weight = parse_real(text("weight").value_or("1"));
+    if (weight < 1e-15 || weight > 1e15) throw InputError("it is not from 1e-15 to 1e15");
+    return weight;
+  });
+}
+
+std::optional<SourceLine> Entry::source() const {
+  if (has("source")) throw InputError(key_place("source") + ": takes {file, line, function}");
+  if (!has("source.file") && !has("source.function")) return {};
+  return {{printable(text("source.file").value_or("")), integer("source.line", 0).value_or(0),
+           printable(text("source.function").value_or(""))}};
+}
+
+bool Entry::is_from_gpu() const {
+  return at_place(key_place("device"), [&] {
+    return position_among(text("device").value_or("cpu"), {"cpu", "gpu"}) == 1;
   });
 }
 

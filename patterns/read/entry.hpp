@@ -11,6 +11,13 @@
 
 namespace spatter {
 
+/// The place in a user's program that an entry came from.
+struct SourceLine {
+  std::string file;
+  Index line;
+  std::string function;
+};
+
 /// One entry of a deck: values by key, as they were written. Errors are InputErrors that name the
 /// key.
 class Entry {
@@ -34,6 +41,11 @@ class Entry {
   std::optional<Index> integer(std::string_view key, Index least, Index most = INT64_MAX) const;
   std::optional<std::vector<Index>> integers(std::string_view key) const;
   bool is_on(std::string_view key) const;
+
+  /// How often the application runs the entry.
+  double weight() const;
+  std::optional<SourceLine> source() const;
+  bool is_from_gpu() const;
 
   /// The first key that asks for something which is not implemented.
   std::optional<std::string_view> unimplemented_key() const;
