@@ -2,13 +2,14 @@
 //
 //   Copy           t[j]        = s[j]              ScatterAdd   t[p[j]]    += s[j]
 //   Gather         t[j]        = s[g[j]]           GSAdd        t[p[j]]    += s[g[j]]
-//   Scatter        t[p[j]]     = s[j]              GatherSum    t[j / bag] += s[g[j]], from zero
+//   Scatter        t[p[j]]     = s[j]              Count        t[p[j]]    += 1
 //   GS             t[p[j]]     = s[g[j]]
 //   GatherMulti    t[j]        = s[g[i[j]]]
 //   ScatterMulti   t[p[i[j]]]  = s[j]
 //
 // ScatterAtomic, GSAtomic and ScatterMultiAtomic store by atomic exchange.
-#include "benchmarks/passes.hpp"
+#include "benchmarks/moves.hpp"
+
 #include "patterns/zipf.hpp"
 #include "text/input_error.hpp"
 #include "text/number.hpp"
@@ -42,28 +43,40 @@ Pattern table(const Case& c) {
 
 constexpr Index kN = Index{1} << 22;
 
-// The paper's: index j is j x stride, and `rand` percent of the indices are shuffled.
+}  // namespace
+
 const Benchmark kUniform{
     .function = BM_Passes,
     .pattern = "uniform",
     .kernels = {"Copy", "Gather", "Scatter", "GS", "ScatterAdd", "ScatterAtomic", "GatherMulti",
-                "ScatterMulti", "GSAdd", "GatherSum", "GSAtomic", "ScatterMultiAtomic"},
+                "ScatterMulti", "GSAdd", "GatherSum", "GSAtomic", "ScatterMultiAtomic", "SpMV",
+                "GatherChain", "Count"},
     .axes = {{"elements", kN}, {"stride", 1}, {"rand", 0}, {"vec", 0}, {"block", 0}},
-    .options = {"type", "index", "width", "fields", "bag"},
+    .options = {"type", "index", "width", "fields", "bag", "adds"},
     .pattern_of = uniform,
     .rotation = Rotation::kColdCaches,
     .is_random = [](const Case& c) { return c.number("rand") > 0; }};
 
-// Look-ups in an embedding table: the indices are drawn from `rows` rows, by Zipf's law.
 const Benchmark kTable{
     .function = BM_Passes,
     .pattern = "table",
-    .kernels = {"Gather", "Scatter", "GS", "ScatterAdd", "ScatterAtomic", "GSAdd", "GatherSum"},
+    .kernels = {"Gather", "Scatter", "GS", "ScatterAdd", "ScatterAtomic", "GSAdd", "GatherSum",
+                "SpMV", "GatherChain", "Count"},
     .axes = {{"elements", kN}, {"vec", 0}, {"block", 0}},
-    .options = {"rows", "zipf", "type", "index", "width", "fields", "bag"},
+    .options = {"rows", "zipf", "type", "index", "width", "fields", "bag", "adds"},
     .pattern_of = table,
     .rotation = Rotation::kColdCachesWhileSmall,
     .is_random = [](const Case&) { return true; }};
+
+void add_rows(Sweep& sweep, std::string_view kernel, Index width, Sweep::Options options) {
+  options.insert(options.end(), {{"type", "f32"},
+                                 {"width", std::to_string(width)},
+                                 {"rows", std::to_string((Index{1} << 27) / width)}});
+  sweep.add(kTable, {kernel}, options)
+      .ArgsProduct({{std::min(kN, (Index{1} << 25) / width)}, {0}, {0}});
+}
+
+namespace {
 
 // Decks, lists and matrices.
 const Benchmark kUsersOwn{.function = BM_Passes,
@@ -85,10 +98,6 @@ void add_headline_rows(Sweep& sweep) {
     sweep.add(kUniform, {"Gather"}, {{"fields", "8"}, {"impl", impl}})
         .ArgsProduct({{1 << 20}, {1}, {0}, {0}, {0}});
   }
-  sweep
-      .add(kTable, {"GatherSum"},
-           {{"type", "f32"}, {"width", "128"}, {"bag", "20"}, {"zipf", "1.15"}})
-      .ArgsProduct({{655360}, {0}, {0}});
 }
 
 void quick(Sweep& sweep) {
@@ -116,15 +125,6 @@ void paper(Sweep& sweep) {
       .ArgsProduct({{kN}, CreateRange(1, 128, 2), {0, 100}, CreateRange(1, 64, 2), blocks});
 }
 
-// Rows of floats, in a table of 512 MiB. A pass moves up to 128 MiB of them.
-void add_rows(Sweep& sweep, std::string_view kernel, Index width, Sweep::Options options) {
-  options.insert(options.end(), {{"type", "f32"},
-                                 {"width", std::to_string(width)},
-                                 {"rows", std::to_string((Index{1} << 27) / width)}});
-  sweep.add(kTable, {kernel}, options)
-      .ArgsProduct({{std::min(kN, (Index{1} << 25) / width)}, {0}, {0}});
-}
-
 void shapes(Sweep& sweep) {
   for (const Index width : CreateRange(1, 1024, 2)) {
     add_rows(sweep, "Gather", width, {});
@@ -136,8 +136,6 @@ void shapes(Sweep& sweep) {
       add_rows(sweep, "Gather", width, {{"zipf", zipf}});
       add_rows(sweep, "ScatterAdd", width, {{"zipf", zipf}});
     }
-    for (const Index width : {32, 128})
-      add_rows(sweep, "GatherSum", width, {{"zipf", zipf}, {"bag", "20"}});
   }
   for (const char* layout : {"fields", "width"}) {
     for (const char* members : {"3", "8"}) {

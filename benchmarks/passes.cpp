@@ -29,6 +29,7 @@ void BM_Passes(benchmark::State& state, const Measure& measure) {
         (power->passes_per_second ? bytes * *power->passes_per_second : best) / power->watts;
   }
 
+  if (m.flops > 0) counters["flops_per_second"] = m.flops / seconds;
   counters["index_bytes"] = m.index_bytes;
   counters["line_bytes"] = m.line_bytes;
   counters["ns_per_access"] = m.nanoseconds_per_access();

@@ -2,7 +2,7 @@
 
 # The families of kernels, in the order in which they run. Each has benchmarks/NAME.cpp,
 # kernels/NAME/, and its loops in kernels/BACKEND/NAME/ on the backends that run it.
-set(SPATTER_FAMILIES moves arrays chase)
+set(SPATTER_FAMILIES moves rows arrays chase)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

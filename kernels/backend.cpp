@@ -11,7 +11,8 @@ namespace {
 // What the host builds beside the buffers: generated lists, tables of bases, and the traffic
 // model's bit for each cell.
 double bookkeeping_bytes(const Pattern& pattern) {
-  double bytes = 0;
+  double bytes =
+      pattern.offsets.is_generated() ? 8.0 * static_cast<double>(pattern.offsets.size()) : 0;
   for (const auto* optional : {&pattern.gather, &pattern.scatter}) {
     if (!*optional) continue;
     const Side& side = **optional;

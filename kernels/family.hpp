@@ -26,6 +26,7 @@ struct Kernel {
   Sides sides = {};  ///< the arrays that it reaches through indices
   Effect effect = Effect::kAssigns;
   std::string_view deck_name = {};  ///< what Spatter's decks call it, where that differs
+  bool has_source = true;
 
   const Family& family() const;
   bool has_indices() const { return sides.gathers || sides.scatters; }
@@ -38,6 +39,7 @@ struct Traffic {
   Index index_bytes = 0;
   LineBytes lines = {};
   bool reuses_cache = false;  ///< it comes back to a sparse array that the cache can largely hold
+  Index flops = 0;            ///< of a kernel that multiplies
 };
 
 /// The passes that a check follows: they began on a poisoned target.
@@ -66,7 +68,8 @@ class Family {
 
   /// In the order in which they are given banks. It builds no list. Throws Skip.
   virtual std::vector<ArraySpec> operands(const Job& job, const Split& widest) const = 0;
-  /// Sets what the job's loops and values depend on. It may go through every access. Throws Skip.
+  /// Sets what the job's loops and values depend on. It may go through every access, and deal them
+  /// out anew. Throws Skip.
   virtual void survey(Job& /*job*/) const {}
   virtual Traffic traffic(const Job& job, Index line_bytes, Index cache_bytes) const = 0;
 

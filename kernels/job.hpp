@@ -39,6 +39,13 @@ struct Hardware {
   Index cache_bytes = 0;  ///< of the last level, that the workers have
 };
 
+/// How adds from several workers reach one cell. Only a backend with threads has the last two.
+enum class Adds {
+  kAtomic,
+  kOwned,    ///< the accesses are dealt out by target, so no two threads meet
+  kPrivate,  ///< each thread adds into a copy of the target, and the pass ends by summing them
+};
+
 /// What a backend is asked to set up.
 struct Job {
   const Kernel* kernel = nullptr;
@@ -50,13 +57,13 @@ struct Job {
   int threads = 0;                        ///< 0 is the backend's default
   std::optional<ByteRange> persist = {};  ///< of the source, to keep in a GPU's L2
   Hardware hardware = {};
-  /// Each thread adds into a copy of the target, and the pass ends by summing the copies. Only for
-  /// a backend that has threads.
-  bool has_private_copies = false;
+  Adds adds = Adds::kAtomic;
 
   // Family::survey() finds these.
   bool several_writers = false;  ///< two accesses of a pass meet in a cell
   Index most_terms = 1;          ///< in one cell's sum after a pass, where that limits exactness
+  /// Of Adds::kOwned: where each thread's accesses start in the list, and where the last ones end.
+  std::vector<Index> shares = {};
 };
 
 /// How a pass is run. A `vec` or `block` of 0 is the backend's default.

@@ -82,6 +82,34 @@ IndexList resolved_indices(const Side& side) {
   return IndexList(std::move(values));
 }
 
+IndexList offsets_of(const Pattern& pattern) {
+  if (!pattern.offsets.empty()) return pattern.offsets;
+  std::vector<Index> offsets(pattern.target_length() + 1);
+  for (Index bag = 0; bag < std::ssize(offsets); ++bag)
+    offsets[bag] = std::min(bag * pattern.shape.bag, pattern.length);
+  return IndexList(std::move(offsets));
+}
+
+Pattern slice_of(Pattern pattern, Index begin, Index end) {
+  for (auto* side : {&pattern.gather, &pattern.scatter}) {
+    if (!*side) continue;
+    IndexList& list = (*side)->inner.empty() ? (*side)->indices : (*side)->inner;
+    const auto slice = list.values().subspan(begin, end - begin);
+    list = IndexList({slice.begin(), slice.end()});
+  }
+  if (!pattern.offsets.empty()) {
+    const auto starts = pattern.offsets.values().first(pattern.target_length());
+    const auto last = end == pattern.length ? starts.end() : std::ranges::lower_bound(starts, end);
+    std::vector<Index> offsets(std::ranges::lower_bound(starts, begin), last);
+    if (offsets.empty() || offsets.front() > begin) offsets.insert(offsets.begin(), begin);
+    offsets.push_back(end);
+    for (Index& offset : offsets) offset -= begin;
+    pattern.offsets = IndexList(std::move(offsets));
+  }
+  pattern.length = end - begin;
+  return pattern;
+}
+
 Pattern uniform_pattern(Sides sides, Index n, Index stride, int shuffled_pct, std::uint64_t seed) {
   const auto side = [&](std::uint64_t own_seed) {
     if (!sides.nested) return Side{IndexList::strided(n, stride, shuffled_pct, own_seed)};
@@ -143,6 +171,7 @@ std::uint64_t digest_of(const Pattern& pattern) {
     for (const Index delta : (*side)->deltas) add(delta);
     add((*side)->seed.value_or(-1));
   }
+  for (const Index offset : pattern.offsets.values()) add(offset);
   return digest;
 }
 

@@ -36,9 +36,13 @@ struct Pattern {
   std::optional<Side> scatter = {};
   Shape shape = {};
   bool has_one_list = false;  ///< the scatter goes through the gather's list, which is read once
+  /// In place of equal bags: where each starts in the list, and where the last one ends.
+  IndexList offsets = {};
 
   /// The rows that one repeat writes to a dense target: one for each bag.
-  Index target_length() const { return (length + shape.bag - 1) / shape.bag; }
+  Index target_length() const {
+    return offsets.empty() ? (length + shape.bag - 1) / shape.bag : offsets.size() - 1;
+  }
   /// The lists' worth of a dense array that a pass reaches.
   Index slots() const { return std::min(wrap, count); }
   /// Accesses in a pass. Throws InputError if their bytes would overflow 64 bits.
@@ -71,6 +75,13 @@ Index extent_of(const Side& side, Index count);
 
 /// The index of each element of a repeat, with the inner list applied.
 IndexList resolved_indices(const Side& side);
+
+/// The pattern's offsets, or those of its equal bags.
+IndexList offsets_of(const Pattern& pattern);
+
+/// Accesses [begin, end) of the list, with the bags that start there. One that straddles an edge is
+/// cut in two, unless the bags are equal.
+Pattern slice_of(Pattern pattern, Index begin, Index end);
 
 /// The paper's pattern: index i is i x stride. A nested side shuffles its inner list.
 Pattern uniform_pattern(Sides sides, Index n, Index stride, int shuffled_pct, std::uint64_t seed);

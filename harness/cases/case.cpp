@@ -17,8 +17,16 @@ bool Case::takes(const Parameter& parameter) const {
 }
 
 void Case::set(const Setting& setting) {
-  std::erase_if(settings, [&](const Setting& old) { return old.parameter == setting.parameter; });
+  unset(setting.parameter->key);
   settings.push_back(setting);
+}
+
+void Case::unset(std::string_view key) {
+  std::erase_if(settings, [&](const Setting& old) { return old.parameter->key == key; });
+}
+
+bool Case::is_set(std::string_view key) const {
+  return std::ranges::any_of(settings, [&](const Setting& s) { return s.parameter->key == key; });
 }
 
 const Value* Case::find(std::string_view key) const {

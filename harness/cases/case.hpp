@@ -35,8 +35,7 @@ struct Change {
   std::string partner;                ///< the name of the row as given
   std::optional<Pattern> lists = {};  ///< in place of the case's own; their shape is not used
   bool shares_buffers = false;        ///< with the row as given
-  bool has_private_copies = false;
-  std::string note = {};  ///< for the label
+  std::string note = {};              ///< for the label
 };
 
 /// One point of a sweep, and the only source of names.
@@ -52,6 +51,7 @@ struct Case {
   int deck_threads = 0;                     ///< an entry's own, which no name shows
   bool needs_gpu = false;                   ///< it is dropped on a device that is the host
   bool needs_cpu = false;                   ///< it is dropped on any other
+  bool is_assumed_serial = false;           ///< --explain gave it one thread, for want of `adds`
   std::optional<std::string> refusal = {};  ///< why it is skipped
   std::shared_ptr<const Change> change = {};
 
@@ -59,6 +59,9 @@ struct Case {
   bool takes(const Parameter& parameter) const;
   void set(const Setting& setting);
   void set(std::string_view key, std::string_view text) { set(parse_setting(key, text)); }
+
+  void unset(std::string_view key);
+  bool is_set(std::string_view key) const;
 
   /// The value that was set, else the parameter's fallback, else null.
   const Value* find(std::string_view key) const;
@@ -74,6 +77,7 @@ struct Case {
   /// 0: the backend's default.
   int threads() const;
   Pages pages() const { return text("pages") == "base" ? Pages::kBase : Pages::kHuge; }
+  Adds adds() const { return static_cast<Adds>(number("adds")); }
   /// What the case accesses, before any split among ranks. It allocates nothing.
   Pattern pattern() const;
 

@@ -27,7 +27,7 @@ void require_known_impls(const Request& request, std::span<const BackendKind> ba
 }
 
 void require_one_source(const Request& request) {
-  const auto& [columns, fills, meaning, has_header] = request.selection;
+  const auto& [columns, fills, meaning, has_header, is_two_lists] = request.selection;
   const bool has_lists = !request.decks.empty() || request.file_of("pattern-gather") ||
                          request.file_of("pattern-scatter");
   if (meaning != Meaning::kUnsaid && !has_lists) throw InputError("--as needs --deck");
@@ -130,6 +130,15 @@ void require_shapes_used(const Request& request, const std::vector<Case>& cases)
   }
 }
 
+void require_offsets_used(const Request& request, const std::vector<Case>& cases) {
+  if (!request.overrides.has("offsets") || cases.empty() ||
+      std::ranges::any_of(cases, [](const Case& c) { return c.kernel->effect == Effect::kSums; }))
+    return;
+  throw InputError(
+      fmt::format("--offsets means nothing for {}: it is for GatherSum, SpMV and GatherChain",
+                  cases.front().kernel->name));
+}
+
 // Lists may repeat a value, which is harmless; two patterns with one name are not.
 void drop_repeats(std::vector<Case>& cases) {
   std::map<std::string, const UserPattern*> names;
@@ -171,6 +180,7 @@ std::vector<Case> expand(const Request& request, std::span<const BackendKind> ba
     std::ranges::move(cases, std::back_inserter(all));
   }
   require_shapes_used(request, all);
+  require_offsets_used(request, all);
   drop_repeats(all);
   std::vector<Case> listed;
   listed.reserve(all.size());

@@ -36,6 +36,13 @@ Value sized(Text text, Text wide, Text narrow) {
   return value;
 }
 
+// In the order of Adds.
+Value adds(Text text) {
+  const std::vector<Text> words = {"atomic", "owned", "private"};
+  const auto number = position_among(text, words);
+  return {std::string(words[number]), static_cast<Index>(number)};
+}
+
 Value vec(Text text) {
   const Index number = parse_integer(text);
   if (number < 0 || number > kLargestVec || std::popcount(static_cast<unsigned>(number)) > 1)
@@ -125,9 +132,13 @@ constexpr auto kParameters = std::to_array<Parameter>({
      .help = "Separate arrays on each side, through the one list (1)",
      .parse = integer<1, kMostFields>, .fallback = "1"},
     {.key = "bag", .role = kShape, .value_help = "N",
-     .help = "GatherSum: rows that are added into one (1)",
+     .help = "GatherSum, SpMV, GatherChain: indices in each sum (1)",
      .parse = integer<1, kLargestBag>, .fallback = "1",
      .applies = [](const Case& c) { return c.kernel->effect == Effect::kSums; }},
+    {.key = "adds", .role = kShape, .value_help = "atomic|owned|private",
+     .help = "How threads share the cells that they add to (atomic)",
+     .parse = adds, .fallback = "atomic",
+     .applies = [](const Case& c) { return c.kernel->effect == Effect::kAdds; }},
 
     {.key = "impl", .role = kRun, .value_help = "NAME",
      .help = "tuned (default), plain (the paper's loop) or a variant",

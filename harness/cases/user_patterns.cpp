@@ -41,7 +41,7 @@ Options options_of(const Request& request) {
     options["fill"] = fmt::format("{}", fmt::join(fills, ","));
   for (const auto& [key, value] : overrides.values()) {
     std::string& text = options[std::string(key)];
-    if (key == "pattern-gather" || key == "pattern-scatter") {
+    if (key == "pattern-gather" || key == "pattern-scatter" || key == "offsets") {
       const auto file = request.file_of(key);
       text = file ? name_of_file(*file) : name_of_spec(*overrides.text(key));
     } else if (key == "compress" || key == "atomic-writes") {
@@ -74,6 +74,8 @@ class Collector {
         options_(options_of(request)),
         overrides_(request.overrides) {
     read_side_files();
+    if (const auto file = request.file_of("offsets"))
+      overrides_.replace("offsets", read_offsets(*file));
   }
 
   void add_deck(const std::filesystem::path& path) {
@@ -88,7 +90,7 @@ class Collector {
            .entry = std::move(entry),
            .options = options_,
            .reading = has_other_lists ? Reading() : reading},
-          {path, fmt::format(": entry {}", number)}, {nullptr});
+          {path, fmt::format(": entry {}", number)}, kernels_or({nullptr}));
       ++number;
     }
     remarks_.notes.push_back(reading.summary);
@@ -124,18 +126,28 @@ class Collector {
                              : is_of_files ? "GSAdd"
                                            : "GS");
     if (!scatters && gathers && spec) implied = &find_kernel("GatherMulti");
-    add(user, {{}, "--pattern"}, {implied});
+    add(user, {{}, "--pattern"}, kernels_or({implied}));
   }
 
-  // y = A x gathers x by column; y = A' x adds into y by column.
+  // y = A x gathers x by column; y = A' x adds into y by column. SpMV is the whole of y = A x.
   void add_matrix(const std::filesystem::path& path) {
     Reading reading;
     std::vector<Index> columns = read_matrix_columns(path, request_.selection, &reading);
-    add({.name = name_part(unpacked_name(path).string()),
-         .entry = entry_of_list(std::move(columns), reading.stored_bytes),
-         .options = options_,
-         .reading = reading},
-        {path}, {nullptr, &find_kernel("ScatterAdd")});
+    const Index nonzeros = std::ssize(columns);
+    const UserPattern matrix{.name = name_part(unpacked_name(path).string()),
+                             .entry = entry_of_list(std::move(columns), reading.stored_bytes),
+                             .options = options_,
+                             .reading = reading};
+    const bool has_bags = request_.given.contains("bag") || overrides_.has("offsets");
+    const Kernel* const product = &find_kernel("SpMV");
+    for (const Kernel* kernel : kernels_or({nullptr, &find_kernel("ScatterAdd"), product})) {
+      UserPattern user = matrix;
+      if (kernel != nullptr && kernel->effect == Effect::kSums && !has_bags)
+        user.entry.set("offsets", cut_to_size(matrix_offsets(reading, nonzeros)));
+      if (kernel == product && std::get<IndexList>(user.entry.at("pattern")).highest() <= INT32_MAX)
+        user.entry.replace("index", "i32");
+      add(user, {path}, {kernel});
+    }
     remarks_.notes.push_back(reading.summary);
   }
 
@@ -193,10 +205,21 @@ class Collector {
     remarks_.notes.push_back(side_reading_.summary);
   }
 
+  std::vector<const Kernel*> kernels_or(const std::vector<const Kernel*>& own) const {
+    return request_.kernels.empty() ? own : request_.kernels;
+  }
+
+  // A matrix's rows end where --pattern-size ends its list.
+  IndexList cut_to_size(const IndexList& offsets) const {
+    const Index size = overrides_.integer("pattern-size", 0).value_or(0);
+    if (size == 0 || size >= offsets.highest()) return offsets;
+    return slice_of({.length = offsets.highest(), .offsets = offsets}, 0, size).offsets;
+  }
+
   // No generator runs until all have been counted.
-  void add(UserPattern user, const Place& place, const std::vector<const Kernel*>& own_kernels) {
+  void add(UserPattern user, const Place& place, const std::vector<const Kernel*>& kernels) {
     user.entry.override_with(overrides_);
-    for (const Kernel* kernel : request_.kernels.empty() ? own_kernels : request_.kernels) {
+    for (const Kernel* kernel : kernels) {
       at_place(place.for_error(), [&] { budget_.spend(user.entry); });
       entries_.push_back({user, place, kernel});
     }
@@ -204,8 +227,8 @@ class Collector {
 
   Case case_of(UserPattern user, const Kernel* chosen, std::vector<std::string>& warnings) const {
     const Entry& entry = user.entry;
-    Case c{&user_benchmark(),
-           &kernel_of(entry, chosen, entry.has("bag") || request_.given.contains("bag"))};
+    const bool has_bag = entry.has("bag") || request_.given.contains("bag");
+    Case c{&user_benchmark(), &kernel_of(entry, chosen, has_bag || entry.has("offsets"))};
     user.title = printable(entry.text("name").value_or(""));
     user.weight = entry.weight();
     user.source = entry.source();
@@ -213,6 +236,14 @@ class Collector {
     user.pattern = pattern_of(entry, c.kernel->sides, warnings);
     user.pattern.has_one_list = c.kernel->sides.gathers && c.kernel->effect == Effect::kAdds &&
                                 !entry.has("pattern-gather") && !entry.has("pattern-scatter");
+    if (c.kernel->effect == Effect::kSums) {
+      if (has_bag && entry.has("offsets"))
+        throw InputError("'bag' and 'offsets' both say how long the rows are; give one of them");
+      user.pattern.offsets = offsets_of(entry, user.pattern.length);
+    } else if (user.options.erase("offsets") == 0 && entry.has("offsets") && chosen == nullptr) {
+      throw InputError(
+          fmt::format("{} means nothing for {}", key_place("offsets"), c.kernel->name));
+    }
     if (const auto key = entry.unimplemented_key())
       c.refusal = key_place(*key) + " is not implemented";
     const auto take = [&](std::string_view deck_key, std::string_view key) {

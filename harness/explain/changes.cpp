@@ -5,6 +5,8 @@
 
 #include <chrono>
 
+#include "harness/results/explanation.hpp"
+
 namespace spatter::explain {
 namespace {
 
@@ -44,6 +46,7 @@ struct Kind {
   /// Returns the words for the table.
   std::string (*make)(const Subject&, Draft&);
   bool shares_buffers = false;
+  bool shares_adds = false;  // it says how threads do
 };
 
 const Shape& shape_of(const Subject& s) { return s.pattern().shape; }
@@ -82,9 +85,16 @@ std::string pad(const Subject& /*s*/, Draft& draft) {
   return "arrays start in different cache sets";
 }
 
-std::string privatise(const Subject& /*s*/, Draft& draft) {
-  draft.change.has_private_copies = true;
-  return "a target for each thread, and their sum";
+// A loop that was taken to be serial gets every thread.
+std::string share_adds(Draft& draft, std::string_view way, const char* what) {
+  if (draft.c.is_assumed_serial) draft.c.unset("threads");
+  return set(draft, "adds", way, what);
+}
+
+bool could_add(const Subject& s, Adds way) {
+  if (s.given.is_assumed_serial) return s.device.threads > 1;
+  return s.given.backend_kind().can.set_threads && s.workers() > 1 && s.plan.job.several_writers &&
+         s.given.kernel->effect == Effect::kAdds && way != Adds::kAtomic && way != s.given.adds();
 }
 
 // It goes by the indices as given, which may be far larger than those that fit the memory.
@@ -117,10 +127,12 @@ constexpr auto kKinds = std::to_array<Kind>({
               std::ranges::count(s.given.backend_kind().variants, "prefetch") > 0; },
      [](const Subject&, Draft& d) { return set(d, "impl", "prefetch", "an unrolled loop that prefetches"); }, true},
     {"padded", [](const Subject& s) { return s.given.allocator == &default_allocator(); }, pad, true},
-    {"private", [](const Subject& s) {
-       return s.given.backend_kind().can.set_threads && s.workers() > 1 && s.plan.job.several_writers &&
-              s.given.kernel->effect == Effect::kAdds; },
-     privatise},
+    {"atomic", [](const Subject& s) { return could_add(s, Adds::kAtomic); },
+     [](const Subject&, Draft& d) { return share_adds(d, "atomic", "atomic adds"); }, false, true},
+    {"owned", [](const Subject& s) { return could_add(s, Adds::kOwned); },
+     [](const Subject&, Draft& d) { return share_adds(d, "owned", "each thread gets the adds to its part of the target"); }, false, true},
+    {"private", [](const Subject& s) { return could_add(s, Adds::kPrivate); },
+     [](const Subject&, Draft& d) { return share_adds(d, "private", "a target for each thread, and their sum"); }, false, true},
 });
 // clang-format on
 
@@ -146,6 +158,7 @@ std::vector<Changed> single_changes(const Subject& subject,
     draft.change.shares_buffers = kind.shares_buffers || is_same;
     changes.push_back(draft.finish(std::move(what)));
     changes.back().is_same = is_same;
+    if (kind.shares_adds && subject.given.is_assumed_serial) changes.back().needs = kSerialLoop;
   }
   return changes;
 }
@@ -158,8 +171,12 @@ std::optional<Changed> combined_change(const Subject& subject,
   std::vector<std::string_view> names;
   const Changed* reordering = nullptr;
   for (const Changed* winner : winners) {
+    const Kind& kind = *std::ranges::find(kKinds, winner->name(), &Kind::name);
+    if (kind.shares_adds &&
+        (subject.given.is_assumed_serial || draft.c.adds() != subject.given.adds()))
+      continue;
     if (!winner->seconds) {
-      std::ranges::find(kKinds, winner->name(), &Kind::name)->make(subject, draft);
+      kind.make(subject, draft);
     } else if (reordering == nullptr) {
       reordering = winner;
       draft.change.lists = winner->c.change->lists;

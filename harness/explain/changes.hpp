@@ -10,6 +10,7 @@ struct Changed {
   std::string what;                    ///< a few words for the table
   std::optional<double> seconds = {};  ///< that a reordering took
   bool is_same = false;                ///< the accesses were in that order already
+  std::string_view needs = {};         ///< as in Finding
 
   const std::string& name() const { return c.change->name; }
 };

@@ -179,6 +179,7 @@ class Explainer {
       const Measurement& m = typical(changed_[i]);
       Finding& finding =
           all.emplace_back(Finding{change.name(), change.what, m.speedup.value(), change.is_same});
+      finding.needs = change.needs;
       if (change.name() == "prefetch") {
         finding.what +=
             fmt::format(" to {}, at a distance of {}", changed_[i].tuning->prefetch_hint(),

@@ -61,7 +61,7 @@ std::vector<std::filesystem::path> export_permutations(const std::filesystem::pa
         std::iota(reordered.rows.begin(), reordered.rows.end(), 0);
       }
       if (accesses.rows.length() == 0) {
-        for (Index& row : reordered.rows) row = c.user->reading.row_numbers.values()[row];
+        for (Index& row : reordered.rows) row = accesses.row_numbers.values()[row];
       }
       add("rows", reordered.rows);
     }

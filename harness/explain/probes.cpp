@@ -75,7 +75,15 @@ Case cached_probe(const Subject& subject) {
   for (Index j = 0; j < std::ssize(list); ++j) list[j] = j / each * pitch + j % each % rows;
   if (subject.plan.job.several_writers && list.size() > 1) list[1] = list[0];  // adds stay atomic
   const IndexList indices(std::move(list));
-  return with_lists(subject, "cached", lists_like(subject.pattern(), indices, indices));
+  Pattern probe = lists_like(subject.pattern(), indices, indices);
+  if (!subject.pattern().offsets.empty()) {
+    const Rows& given = subject.accesses.rows;
+    std::vector<Index> offsets = {0};
+    for (Index next = 0; offsets.back() < probe.length; next = (next + 1) % given.count())
+      offsets.push_back(std::min(offsets.back() + std::min(given.size(next), each), probe.length));
+    probe.offsets = IndexList(std::move(offsets));
+  }
+  return with_lists(subject, "cached", probe);
 }
 
 std::vector<Case> sharing_probes(const Subject& subject) {

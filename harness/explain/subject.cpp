@@ -17,6 +17,14 @@ Rows rows_in_file(const Case& c, Index accesses) {
   return {accesses, reading.row_length};
 }
 
+// A list that spans terabytes is too wide to mark, and is taken to repeat itself.
+bool adds_can_meet(const Case& c) {
+  constexpr Index kWidestMarked = Index{1} << 33;
+  if (c.kernel->effect != Effect::kAdds) return false;
+  const Pattern pattern = c.pattern();
+  return extent_of(*pattern.scatter, pattern.count) > kWidestMarked || has_several_writers(pattern);
+}
+
 }  // namespace
 
 void ask_as_given(Request& request, const LibraryFlags& flags) {
@@ -46,6 +54,9 @@ void keep_explainable(std::vector<Case>& cases) {
       throw InputError("--explain cannot go with --l2-persist: its rows would share the set-aside");
     if (c.benchmark->rotation != Rotation::kNone && c.number("worksets") == 0)
       c.set("worksets", "1");
+    c.is_assumed_serial = c.backend_kind().can.set_threads && !c.is_set("adds") &&
+                          c.threads() == 0 && adds_can_meet(c);
+    if (c.is_assumed_serial) c.set("threads", "1");
     if (c.runs > 0) c.runs = std::max(c.runs, kLeastRounds);
   }
 }
@@ -78,6 +89,20 @@ Accesses::Accesses(const Case& c, Pattern its_pattern)
   is_graph = c.user && c.user->reading.is_graph && pattern.gather && pattern.scatter;
   is_mesh = is_graph || (!rows.is_flat() && (bag == 1 || bag == rows.length()));
   if (bag > 1) rows = Rows(pattern.length, bag);
+  if (c.user) row_numbers = c.user->reading.row_numbers;
+  if (pattern.offsets.empty()) return;
+  const std::span offsets = pattern.offsets.values();
+  std::vector<Index> starts;
+  std::vector<Index> numbers;
+  for (Index row = 0; row < pattern.target_length(); ++row) {
+    if (offsets[row] == offsets[row + 1]) continue;
+    starts.push_back(offsets[row]);
+    numbers.push_back(row);
+  }
+  rows = Rows(pattern.length, IndexList(std::move(starts)));
+  if (!pattern.offsets.is_generated())
+    row_numbers = IndexList(std::move(numbers));  // or a matrix's
+  is_mesh = !rows.is_flat();
 }
 
 Reordered Accesses::renumbered() const {

@@ -13,7 +13,8 @@ namespace spatter::explain {
 /// pages, unpadded. Throws InputError if the flags cannot go with --explain.
 void ask_as_given(Request& request, const LibraryFlags& flags);
 
-/// Drops the cases that have no indices, and gives the others one workset. Throws InputError.
+/// Drops the cases that have no indices, and gives the others one workset. Adds that can meet get
+/// one thread, unless the user said how threads share them. Throws InputError.
 void keep_explainable(std::vector<Case>& cases);
 
 /// Drops the cases of a second backend on the host's CPUs. Returns a note for each such backend.
@@ -30,6 +31,7 @@ struct Accesses {
 
   Pattern pattern;
   Rows rows;
+  IndexList row_numbers;  ///< of rows that may differ in length, among the empty ones too
   bool is_mesh = false;   ///< the rows are the file's own, and not just bags
   bool is_graph = false;  ///< a mesh of edges, whose ends are in two lists
 };
@@ -39,7 +41,7 @@ struct Subject {
   const Case& given;
   const Device& device;
   Plan plan;
-  Accesses accesses{given, plan.job.pattern};
+  Accesses accesses{given, plan.accesses};
 
   const Pattern& pattern() const { return accesses.pattern; }
   Index workers() const { return plan.job.hardware.workers; }

@@ -128,11 +128,24 @@ std::string describe(const Explanation& explanation, const Measurement& given, b
                             : given.workers == 1
                                 ? " on one thread"
                                 : fmt::format(" on each of {} threads", given.workers);
+  std::vector<Finding> changes;
+  std::vector<Finding> threaded;
+  for (const Finding& finding : explanation.findings)
+    (finding.needs == kSerialLoop ? threaded : changes).push_back(finding);
+  std::string tables = table(changes);
+  if (!threaded.empty()) {
+    tables += "\n" +
+              wrapped("  ",
+                      "Adds meet, so the loop was taken to be serial. If it is, these use the "
+                      "other cores; if not, say how it adds with --adds.",
+                      2) +
+              table(threaded);
+  }
   return fmt::format(
       "{}\n{}\n{}",
       item("As given", fmt::format("{} a pass: {} ns an access{}", duration(given.mean_seconds()),
                                    figure(given.nanoseconds_per_access()), where)),
-      table(explanation.findings), wrapped("  ", explanation.limit.evidence, 2));
+      tables, wrapped("  ", explanation.limit.evidence, 2));
 }
 
 std::string why_no_row(const CaseResult& result) {

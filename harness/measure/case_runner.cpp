@@ -56,6 +56,7 @@ Measurement describe(const Case& c, const Experiment& experiment, const Device& 
   m.accesses = static_cast<Index>(total(plan.traffic.accesses));
   m.workers = static_cast<int>(total(m.threads > 0 ? m.threads : device.workers));
   m.index_bytes = total(plan.traffic.index_bytes);
+  m.flops = total(plan.traffic.flops);
   m.line_bytes = total(plan.traffic.lines.total());
   m.fetched_bytes = total(plan.fetched.total());
   m.worksets = plan.job.worksets;

@@ -58,9 +58,8 @@ Index greatest(Index value) {
 }
 
 // Of the indices that all ranks really use, as 16 hexadecimal digits.
-std::string digest_over_ranks(const Job& job) {
-  // The name of a `combined` row does not say whether it has private copies.
-  const std::uint64_t here = digest_of(job.pattern) + (job.has_private_copies ? 1 : 0);
+std::string digest_over_ranks(const Pattern& pattern) {
+  const std::uint64_t here = digest_of(pattern);
   const auto all = world().gather(fmt::format("{:016x}", here));
   if (std::ranges::count(all, all.front()) == std::ssize(all)) return all.front();
   std::uint64_t digest = 0;
@@ -83,7 +82,7 @@ Experiment::Experiment(const Case& c, const std::vector<const Allocator*>& alloc
   const Index lines = plan_.traffic.lines.total();
   const double least_huge = -greatest_over_ranks(-huge.value_or(1));
   if (huge) huge_fraction_ = least_huge;
-  if (c.user || c.change) digest_ = digest_over_ranks(plan_.job);
+  if (c.user || c.change) digest_ = digest_over_ranks(plan_.accesses);
   const auto note = [&](Condition condition, bool holds_here) {
     return on_any_rank(holds_here) && conditions_.insert(condition).second;
   };
@@ -94,7 +93,7 @@ Experiment::Experiment(const Case& c, const std::vector<const Allocator*>& alloc
   const int threads = c.threads() > 0 ? c.threads() : backend.device().threads;
   note(c.kernel->effect == Effect::kAdds && on_any_rank(threads != 1) ? kAtomicAdds
                                                                       : kSeveralWriters,
-       plan_.job.several_writers && !plan_.job.has_private_copies);
+       plan_.job.several_writers && plan_.job.adds == Adds::kAtomic);
   note(kCompressed, plan_.compressed);
   note(kSharedCard, shares_a_card(backend.device()));
 

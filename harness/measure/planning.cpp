@@ -18,25 +18,16 @@ Pattern pattern_for_rank(Case c) {
   if (!c.user && !c.benchmark->has("elements"))
     throw Skip(
         fmt::format("a {} is not split among ranks; use weak scaling", c.benchmark->pattern));
-  Pattern pattern = c.pattern();
+  const Pattern pattern = c.pattern();
   const Index length = pattern.length;
   if (length < ranks)
     throw Skip(fmt::format("its {} elements cannot be split among {} ranks", length, ranks));
   const auto start = [&](Index rank) {
     return rank * (length / ranks) + std::min(rank, length % ranks);
   };
-  pattern.length = start(world().rank() + 1) - start(world().rank());
-  if (!c.user) {
-    c.set("elements", std::to_string(pattern.length));
-    return c.pattern();
-  }
-  for (auto* side : {&pattern.gather, &pattern.scatter}) {
-    if (!*side) continue;
-    IndexList& list = (*side)->inner.empty() ? (*side)->indices : (*side)->inner;
-    const auto slice = list.values().subspan(start(world().rank()), pattern.length);
-    list = IndexList({slice.begin(), slice.end()});
-  }
-  return pattern;
+  if (c.user) return slice_of(pattern, start(world().rank()), start(world().rank() + 1));
+  c.set("elements", std::to_string(start(world().rank() + 1) - start(world().rank())));
+  return c.pattern();
 }
 
 // A trace holds the application's own addresses, which may lie terabytes apart.
@@ -89,7 +80,9 @@ Plan plan_for(const Case& c, const std::vector<const Allocator*>& allocators, Ba
         std::min(plan.cache_bytes, host.topology.cache_bytes(host.topology.cpus_for(job.threads)));
   }
   const int threads = job.threads > 0 ? job.threads : device.threads;
-  job.has_private_copies = c.change && c.change->has_private_copies;
+  job.adds = c.adds();
+  if (job.adds != Adds::kAtomic && !c.backend_kind().can.set_threads)
+    throw Skip(fmt::format("--adds={} is for OpenMP's threads", c.text("adds")));
   job.hardware = {threads > 0 ? threads : device.workers, device.line_bytes, plan.cache_bytes};
   if (device.cache_bytes == 0) plan.cache_bytes = kAssumedCache;
   try {
@@ -99,6 +92,7 @@ Plan plan_for(const Case& c, const std::vector<const Allocator*>& allocators, Ba
     if (!plan.compressed) throw;
   }
   const Family& family = job.kernel->family();
+  plan.accesses = job.pattern;
   family.survey(job);
   plan.traffic = family.traffic(job, device.line_bytes, plan.cache_bytes);
   plan.fetched = device.fetch_bytes() == device.line_bytes

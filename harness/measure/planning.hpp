@@ -7,6 +7,7 @@ namespace spatter {
 /// This rank's part of a case, sized to the device.
 struct Plan {
   Job job;
+  Pattern accesses = {};  ///< the job's, before they were dealt out to threads
   Traffic traffic = {};
   LineBytes fetched = {};   ///< the traffic's lines, in units of Device::fetch_bytes()
   Index cache_bytes = 0;    ///< of the last level, that the job's workers have or are assumed to

@@ -54,7 +54,7 @@ std::string list_devices(const Backends& backends, const Host& host) {
 void require_output(const std::filesystem::path& path, const BenchOptions& options) {
   std::vector<std::filesystem::path> inputs = options.request.decks;
   std::ranges::copy(options.request.matrices, std::back_inserter(inputs));
-  for (const char* key : {"pattern-gather", "pattern-scatter"})
+  for (const char* key : {"pattern-gather", "pattern-scatter", "offsets"})
     inputs.push_back(options.request.file_of(key).value_or(""));
   const PerBackend& stream = options.devices.stream;
   if (stream.bare) inputs.emplace_back(*stream.bare);

@@ -134,6 +134,7 @@ class Parser : Flags {
             "The source side of GS or GSAdd, or GatherMulti's inner list");
     add_key("pattern-scatter", "SPEC|FILE",
             "The target side of GS or GSAdd, or ScatterMulti's inner list");
+    add_key("offsets", "FILE", "Where each row of a sum starts in the list, and the last one ends");
     add_key("count", "N", "Repeats of the list (1024)");
     add_key("delta", "N,...", "Shift from one repeat to the next (8); a list is cyclic");
     add_key("delta-gather", "N,...", "The same for the source side of GS");

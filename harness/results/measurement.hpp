@@ -31,6 +31,7 @@ struct Measurement {
   Index accesses = 0;
   int workers = 1;  ///< that share the accesses: the CPU threads, or GPUs, of all ranks
   double index_bytes = 0;
+  double flops = 0;  ///< of a kernel that multiplies
   double line_bytes = 0;
   double fetched_bytes = 0;  ///< the same in the units that memory delivers, which may be larger
   std::optional<double> stream_bytes_per_second;

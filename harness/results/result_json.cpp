@@ -67,7 +67,8 @@ Json json_of(const explain::Explanation& explanation) {
     changes.push_back({{"change", finding.change},
                        {"speedup", finding.speedup.value},
                        {"speedup_low", finding.speedup.low},
-                       {"speedup_high", finding.speedup.high}});
+                       {"speedup_high", finding.speedup.high},
+                       {"needs", finding.needs.empty() ? Json() : Json(finding.needs)}});
     if (finding.passes_to_pay) changes.back()["passes_to_pay"] = *finding.passes_to_pay;
   }
   return {{"name", explanation.name},

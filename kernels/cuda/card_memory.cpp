@@ -9,7 +9,8 @@ CardMemory::CardMemory(const Card& card, const Job& job, const Layout& layout)
     : card_(card), layout_(layout), block_(allocate(layout.bytes())) {
   if (!job.persist) return;
   const auto source = std::ranges::find(layout.operands(), ArraySpec::kRead, &ArraySpec::use);
-  if (source == layout.operands().end()) throw Skip("it has no source to keep in the L2");
+  if (source == layout.operands().end() || source->elements == 0)
+    throw Skip("it has no source to keep in the L2");
   if (source->fields > 1) throw Skip("an L2 window covers one array, and each field is one");
   window_.emplace(*job.persist, source->elements * source->element_bytes, card.number,
                   timeline_.stream());

@@ -9,7 +9,11 @@
 // What the loops of every backend are specialised on. nvcc reads this file, so it is C++17.
 namespace spatter {
 
-enum class Operation { kAssign, kAdd, kAtomicAdd, kExchange, kSum };
+enum class Operation { kAssign, kAdd, kAtomicAdd, kExchange };
+
+constexpr bool is_atomic(Operation operation) {
+  return operation == Operation::kAtomicAdd || operation == Operation::kExchange;
+}
 
 /// For the last branch of an `if constexpr`: a loop that lacks an operation must not compile.
 template <Operation>
@@ -21,9 +25,10 @@ struct Form {
   bool scatters;
   bool nested;  ///< j goes through an inner list first
   Operation operation;
+  bool counts = false;  ///< 1 takes the place of the source
 };
 
-inline constexpr std::array<Form, 14> kForms = {{
+inline constexpr std::array<Form, 15> kForms = {{
     {false, false, false, Operation::kAssign},
     {true, false, false, Operation::kAssign},
     {false, true, false, Operation::kAssign},
@@ -35,9 +40,10 @@ inline constexpr std::array<Form, 14> kForms = {{
     {false, true, true, Operation::kAssign},
     {true, true, false, Operation::kAdd},
     {true, true, false, Operation::kAtomicAdd},
-    {true, false, false, Operation::kSum},
     {true, true, false, Operation::kExchange},
     {false, true, true, Operation::kExchange},
+    {false, true, false, Operation::kAdd, true},
+    {false, true, false, Operation::kAtomicAdd, true},
 }};
 
 /// A work item moves a power of two of accesses, up to this.

@@ -12,12 +12,12 @@ Operation operation_of(const Job& job, bool one_worker) {
     case Effect::kExchanges:
       return Operation::kExchange;
     case Effect::kAdds:
-      return job.several_writers && !one_worker && !job.has_private_copies ? Operation::kAtomicAdd
-                                                                           : Operation::kAdd;
+      return job.several_writers && !one_worker && job.adds == Adds::kAtomic ? Operation::kAtomicAdd
+                                                                             : Operation::kAdd;
     case Effect::kSums:
-      return Operation::kSum;
+      break;
   }
-  throw std::logic_error("a kernel has an unknown effect");
+  throw std::logic_error("no move has this kernel's effect");
 }
 
 std::uint64_t bits_of(double value, int element_bytes) {
@@ -33,7 +33,8 @@ std::size_t form_of(const Job& job, bool one_worker) {
   for (std::size_t row = 0; row < kForms.size(); ++row) {
     const Form& form = kForms[row];
     if (form.gathers == sides.gathers && form.scatters == sides.scatters &&
-        form.nested == sides.nested && form.operation == operation) {
+        form.nested == sides.nested && form.operation == operation &&
+        form.counts != job.kernel->has_source) {
       return row;
     }
   }
@@ -45,26 +46,34 @@ std::size_t batch_number(Index vec) {
 }
 
 bool moves_single_elements(const Job& job) {
-  return job.pattern.shape.is_one_element() && job.kernel->effect != Effect::kSums;
+  return job.pattern.shape.is_one_element() && job.kernel->has_source;
 }
 
 // Periods are primes, so that an index that is wrong by a chunk, a page or 4 GiB still shows.
+Fill whole_numbers(int element_bytes, int bits, Index phase) {
+  constexpr std::array<Index, kMostWholeBits + 1> kPrimeBelow = {1,  2,   3,   7,   13,  31,
+                                                                 61, 127, 251, 509, 1021};
+  const double least = 1 << bits;
+  return {bits_of(least, element_bytes),
+          bits_of(least + 1, element_bytes) - bits_of(least, element_bytes), kPrimeBelow[bits],
+          phase};
+}
+
+int spare_bits(int element_bytes, Index terms) {
+  const Index exact = Index{1} << (element_bytes == 8 ? 53 : 24);
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(exact / terms))) - 1;
+}
+
 Fill source_values(const Job& job, int field) {
   const int bytes = job.pattern.shape.element_bytes;
-  const Effect effect = job.kernel->effect;
-  if (effect != Effect::kAdds && effect != Effect::kSums) {
-    // One positive, normal number after another.
-    if (bytes == 8) return {bits_of(1, 8), 1, 0, Index{field} << 48};
-    return {bits_of(0x1p-126, 4), 1, 2'013'265'921, field * Index{60'000'011}};
+  if (!job.kernel->has_source) return whole_numbers(bytes, 0, 0);
+  if (job.kernel->effect == Effect::kAdds) {
+    const int spare = spare_bits(bytes, CheckedPasses::kMost * job.most_terms);
+    return whole_numbers(bytes, std::clamp(spare - 1, 0, kMostWholeBits), Index{field} * 37);
   }
-  // Whole numbers from `least` to under twice that, as many as keep every sum exact.
-  constexpr std::array<Index, 11> kPrimeBelow = {1, 2, 3, 7, 13, 31, 61, 127, 251, 509, 1021};
-  const Index exact = Index{1} << (bytes == 8 ? 53 : 24);
-  int bits = kPrimeBelow.size() - 1;
-  while (bits > 0 && CheckedPasses::kMost * job.most_terms > exact >> (bits + 1)) --bits;
-  const double least = 1 << bits;
-  return {bits_of(least, bytes), bits_of(least + 1, bytes) - bits_of(least, bytes),
-          kPrimeBelow[bits], Index{field} * 37};
+  // One positive, normal number after another.
+  if (bytes == 8) return {bits_of(1, 8), 1, 0, Index{field} << 48};
+  return {bits_of(0x1p-126, 4), 1, 2'013'265'921, field * Index{60'000'011}};
 }
 
 Walks::Walks(const Pattern& pattern) : pattern_(pattern) {

@@ -26,8 +26,15 @@ std::size_t form_of(const Job& job, bool one_worker = false);
 /// The place in kBatches of the largest that `vec` holds; 0 stands for 1.
 std::size_t batch_number(Index vec);
 
-/// Whether the job moves single elements, and not rows, fields or bags.
+/// Whether the job moves single elements: not rows or fields, and not nothing, as Count does.
 bool moves_single_elements(const Job& job);
+
+inline constexpr int kMostWholeBits = 10;
+/// Whole numbers from 2^bits to under twice that; with no bits, ones.
+Fill whole_numbers(int element_bytes, int bits, Index phase);
+/// The sum of `terms` whole numbers of up to 2 to this power is exact, in any order. It is negative
+/// if that of ones is not.
+int spare_bits(int element_bytes, Index terms);
 
 /// What the slot of one field of the source holds.
 Fill source_values(const Job& job, int field);
@@ -58,6 +65,16 @@ class Walks {
 
 /// For a device that has pointers.
 Operands operands_of(const Job& job, const Arrays& arrays, Index workset);
+
+/// One for each MoveOperand. Throws Skip.
+std::vector<ArraySpec> move_operands(const Job& job, const Split& widest);
+/// Of a pass that moves `elements`.
+Traffic move_traffic(const Job& job, Index elements, Index line_bytes, Index cache_bytes);
+/// Into every workset, as wide as the operand's elements.
+void upload_list(const Job& job, const Arrays& arrays, std::size_t operand,
+                 std::span<const Index> values);
+/// The lists and the tables of bases of both sides.
+void upload_sides(const Job& job, const Arrays& arrays);
 
 /// The family's check. Throws WrongResult.
 void check_moves(const Job& job, const Arrays& arrays, const CheckedPasses& done);

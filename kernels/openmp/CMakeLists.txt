@@ -23,9 +23,10 @@ target_compile_options(spatter_openmp_objects PRIVATE -falign-functions=64 -fali
 # A copy loop must stay a loop: memcpy picks its own stores. `omp simd` is a request, which clang
 # turns down for some of the paper's loops.
 set_source_files_properties(moves/plain_loops.cpp moves/plain_row_loops.cpp moves/private_copies.cpp
+                            rows/plain_loops.cpp
                             PROPERTIES COMPILE_OPTIONS
                             "-fno-builtin;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 # These are unrolled and vectorised by hand; -O3 would only add copies of them.
 set_source_files_properties(moves/scalar_loops.cpp moves/simd_loops.cpp moves/row_loops.cpp
-                            moves/sum_loops.cpp
+                            moves/count_loops.cpp rows/scalar_loops.cpp rows/sum_loops.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

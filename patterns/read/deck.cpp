@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "patterns/read/deck_json.hpp"
+#include "patterns/read/entry_pattern.hpp"
 #include "patterns/read/foreign_formats.hpp"
 #include "patterns/read/index_files.hpp"
 #include "patterns/read/matrix_market.hpp"
@@ -20,6 +22,7 @@ using Columns = std::vector<std::string>;
 // The arrays of an .npz are its columns: the name of one is taken out of `columns`.
 std::string choose_list(const Members& members, Columns& columns) {
   refuse_foreign_archive(members);
+  if (std::ranges::count(members, kDeckMember) > 0) return std::string(kDeckMember);
   if (!std::ranges::all_of(members, [](const auto& name) { return name.ends_with(".npy"); }))
     return only_member(members);
   if (!columns.empty() && std::ranges::count(members, columns[0] + ".npy") > 0) {
@@ -62,6 +65,35 @@ Entry entry_played_once(const std::vector<Index>& indices, int stored_bytes) {
   return entry;
 }
 
+// Puts each array in the place of its name. They are read in the archive's order, and once.
+void take_arrays(InputFile& file, std::vector<Entry>& entries) {
+  const std::set<std::string_view> members(file.members().begin(), file.members().end());
+  std::map<std::string, std::vector<std::pair<Entry*, std::string_view>>> uses;
+  for (Entry& entry : entries) {
+    for (const std::string_view key : {"pattern", "pattern-gather", "pattern-scatter", "offsets"}) {
+      const auto* name = entry.has(key) ? std::get_if<std::string>(&entry.at(key)) : nullptr;
+      if (name == nullptr || !name->ends_with(".npy")) continue;
+      if (!members.contains(*name)) {
+        throw InputError(
+            fmt::format("entry {}: {}: {} names an array, but the file holds none of that name",
+                        &entry - entries.data(), key_place(key), in_quotes(*name)));
+      }
+      uses[*name].emplace_back(&entry, key);
+    }
+  }
+  Index indices = 0;
+  for (const std::string& member : file.members()) {
+    const auto found = uses.extract(member);
+    if (found.empty()) continue;
+    file.open_member(member);
+    const IndexList list(read_npy_indices(file).indices);
+    for (const auto& [entry, key] : found.mapped()) {
+      require_room(indices += list.size());
+      entry->replace(key, list);
+    }
+  }
+}
+
 // A JSON deck, or else a table.
 std::variant<IndexTable, std::vector<Entry>> read_contents(InputFile& file,
                                                            const Selection& selection) {
@@ -94,6 +126,7 @@ std::variant<IndexTable, std::vector<Entry>> read_contents(InputFile& file,
     return IndexTable{std::move(*indices)};
   if (!selection.fills.empty() || selection.meaning != Meaning::kUnsaid)
     throw InputError("--as and --fill are for bare lists, not for a deck");
+  take_arrays(file, std::get<std::vector<Entry>>(deck));
   return std::get<std::vector<Entry>>(std::move(deck));
 }
 
@@ -144,6 +177,23 @@ std::vector<Entry> read_deck(const std::filesystem::path& path, const Selection&
   return entries;
 }
 
+IndexList read_offsets(const std::filesystem::path& path) {
+  const auto read = [](InputFile& file) {
+    auto contents = read_contents(file, {.meaning = Meaning::kList});
+    auto* table = std::get_if<IndexTable>(&contents);
+    if (table == nullptr || std::min(table->rows, table->columns) > 1)
+      throw InputError("offsets are one list, not a table or a deck");
+    require_rising(table->indices);
+    return IndexList(std::move(table->indices));
+  };
+  return read_file(path, read, [](const Members& members) {
+    for (const char* name : {"offsets.npy", "indptr.npy"}) {
+      if (std::ranges::count(members, name) > 0) return std::string(name);
+    }
+    return only_member(members);
+  });
+}
+
 Entry read_lists(const std::vector<std::filesystem::path>& paths, Selection selection,
                  Reading& reading) {
   const std::string place =
@@ -169,7 +219,7 @@ Entry read_lists(const std::vector<std::filesystem::path>& paths, Selection sele
   selection.columns.clear();
   if (paths.size() > 1) {
     transpose(both);
-    selection.meaning = Meaning::kPairs;
+    selection.is_two_lists = true;
   }
   Entry entry =
       at_place(place, [&] { return entry_of_table(std::move(both), selection, reading); });

@@ -20,6 +20,7 @@ struct DeckKey {
 };
 
 constexpr auto kKeys = std::to_array<DeckKey>({
+    {"adds", ""},
     {"aggregate", ""},
     {"atomic-thread-fence", ""},
     {"atomic-writes", "atomic"},
@@ -38,6 +39,7 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"kernel", "kernel-name"},
     {"local-work-size", ""},
     {"name", ""},
+    {"offsets", ""},
     {"omp-threads", ""},
     {"pattern", ""},
     {"pattern-gather", ""},

@@ -147,6 +147,36 @@ Pattern pattern_of(const Entry& entry, Sides sides, std::vector<std::string>& wa
   return Builder(entry, warnings).build(sides);
 }
 
+void require_rising(std::span<const Index> offsets) {
+  if (offsets.size() < 2)
+    throw InputError(
+        "it needs the start of each row and the end of the last, so at least 2 numbers");
+  if (offsets[0] != 0) {
+    throw InputError(fmt::format("offset 0 is {}, not 0{}", offsets[0],
+                                 offsets[0] == 1 ? "; if they count from 1, subtract 1" : ""));
+  }
+  const auto fall = std::ranges::is_sorted_until(offsets);
+  if (fall == offsets.end()) return;
+  throw InputError(fmt::format("offset {} is {}, which falls from {}", fall - offsets.begin(),
+                               *fall, *(fall - 1)));
+}
+
+IndexList offsets_of(const Entry& entry, Index length) {
+  if (!entry.has("offsets")) return {};
+  const auto* given = std::get_if<IndexList>(&entry.at("offsets"));
+  const IndexList offsets = given != nullptr ? *given : IndexList(*entry.integers("offsets"));
+  at_place(key_place("offsets"), [&] {
+    if (!offsets.is_generated()) require_rising(offsets.values());
+    if (offsets.highest() == length) return;
+    throw InputError(fmt::format("offset {}, the last, is {}, but the list has {} indices{}",
+                                 offsets.size() - 1, offsets.highest(), length,
+                                 offsets.highest() < length
+                                     ? fmt::format("; if it starts a row, add {} after it", length)
+                                     : ""));
+  });
+  return offsets;
+}
+
 void GeneratorBudget::spend(const Entry& entry) {
   for (const char* key : {"pattern", "pattern-gather", "pattern-scatter"}) {
     if (const auto* spec = entry.has(key) ? std::get_if<std::string>(&entry.at(key)) : nullptr)

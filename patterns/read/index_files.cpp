@@ -3,37 +3,51 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
+#include <cstring>
+#include <utility>
 
 #include "patterns/read/npy.hpp"
 
 namespace spatter {
 namespace {
 
-Index decode(std::string_view bytes, const NpyHeader& type) {
-  std::uint64_t value = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    value =
-        value << 8 | static_cast<unsigned char>(bytes[type.big_endian ? i : bytes.size() - 1 - i]);
+template <class Stored>
+void decode(std::string_view bytes, bool big_endian, std::vector<Index>& indices) {
+  const bool is_swapped = big_endian != (std::endian::native == std::endian::big);
+  for (; !bytes.empty(); bytes.remove_prefix(sizeof(Stored))) {
+    Stored value;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    if (is_swapped) value = boost::endian::endian_reverse(value);
+    if (!std::in_range<Index>(value))
+      throw InputError(fmt::format("the index {} overflows 63 bits", value));
+    indices.push_back(static_cast<Index>(value));
   }
-  if (type.kind == 'u') {
-    if (value > INT64_MAX) throw InputError(fmt::format("the index {} overflows 63 bits", value));
-    return static_cast<Index>(value);
-  }
-  const auto unused = 64 - 8 * bytes.size();
-  return static_cast<Index>(value << unused) >> unused;
+}
+
+template <class Signed>
+auto decoder(char kind) {
+  return kind == 'u' ? decode<std::make_unsigned_t<Signed>> : decode<Signed>;
 }
 
 std::vector<Index> read_items(InputFile& file, const NpyHeader& type) {
+  constexpr Index kMostOnTrust = Index{1} << 25;
   const auto size = static_cast<std::size_t>(type.item_bytes);
+  const auto append = size == 8   ? decoder<std::int64_t>(type.kind)
+                      : size == 4 ? decoder<std::int32_t>(type.kind)
+                      : size == 2 ? decoder<std::int16_t>(type.kind)
+                                  : decoder<std::int8_t>(type.kind);
   std::vector<Index> indices;
-  for (std::string_view rest; !(rest = file.peek(size)).empty(); file.skip(size)) {
+  indices.reserve(std::min(type.items, kMostOnTrust));
+  for (std::string_view rest; !(rest = file.peek(size)).empty(); file.skip(rest.size())) {
     if (rest.size() < size) {
       throw InputError(fmt::format(
           "the file ends within index {}{}", indices.size(),
           rest.size() == 4 && type.data_offset == 0 ? "; if they are 32-bit, name it .i32" : ""));
     }
-    require_room(std::ssize(indices) + 1);
-    indices.push_back(decode(rest.substr(0, size), type));
+    rest.remove_suffix(rest.size() % size);
+    require_room(static_cast<Index>(indices.size() + rest.size() / size));
+    append(rest, type.big_endian, indices);
   }
   return indices;
 }
@@ -124,7 +138,7 @@ IndexTable read_npy_indices(InputFile& file, const std::vector<std::string>& col
   const NpyHeader header = parse_npy_header(file.peek(InputFile::kWindow));
   if (header.kind == 'b')
     throw InputError("the array is a mask of booleans; save np.flatnonzero(mask), its indices");
-  if ((header.kind != 'i' && header.kind != 'u') || header.item_bytes > 8) {
+  if ((header.kind != 'i' && header.kind != 'u') || 8 % header.item_bytes != 0) {
     throw InputError(
         "the array does not hold integers; if its numbers are indices, save .astype('int64')");
   }

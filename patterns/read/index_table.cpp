@@ -54,7 +54,8 @@ void refuse_padding(const std::vector<Index>& indices) {
 
 // A few long rows, such as PyTorch Geometric's 2 x E, may hold the cells in their columns.
 bool has_cells_in_columns(const IndexTable& table, const Selection& selection) {
-  if (!selection.columns.empty() || selection.meaning == Meaning::kList) return false;
+  if (!selection.columns.empty() || selection.meaning == Meaning::kList || selection.is_two_lists)
+    return false;
   if (selection.meaning == Meaning::kPairs) return table.rows == 2 && table.columns != 2;
   const bool is_wide = table.rows >= 2 && table.rows <= 8 && table.columns > 64;
   if (!is_wide || selection.meaning == Meaning::kCells) return is_wide;
@@ -128,7 +129,8 @@ std::vector<Index> accesses_of(IndexTable table, const Selection& selection, Rea
     facts.emplace_back("column by column");
   }
 
-  reading = {.stored_bytes = table.stored_bytes, .is_graph = selection.meaning == Meaning::kPairs};
+  reading = {.stored_bytes = table.stored_bytes,
+             .is_graph = selection.meaning == Meaning::kPairs || selection.is_two_lists};
   if (reading.is_graph && table.columns != 2 && !table.indices.empty()) {
     throw InputError(
         fmt::format("--as=pairs needs two columns, not {}; choose them with --column=N,M",

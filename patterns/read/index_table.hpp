@@ -15,7 +15,8 @@ struct Selection {
   std::vector<std::string> columns = {};  ///< numbers from 1, or names; none for every column
   std::vector<Index> fills = {};          ///< padding values to drop
   Meaning meaning = Meaning::kUnsaid;
-  bool has_header = false;  ///< even if the first row is made of numbers
+  bool has_header = false;    ///< even if the first row is made of numbers
+  bool is_two_lists = false;  ///< the columns are the sources and the targets, from a file each
 };
 
 /// What a reader found in a file, beside the indices.
@@ -25,6 +26,7 @@ struct Reading {
   Index row_length = 1;        ///< accesses that belong together, unless there are `row_starts`
   IndexList row_starts = {};   ///< of rows that may differ in length: a matrix's, or padded ones
   IndexList row_numbers = {};  ///< of those rows in the file, which may have empty ones too
+  Index rows = 0;              ///< of a matrix, with its empty ones
   bool is_graph = false;       ///< two lists give the source and the target of each edge
 };
 

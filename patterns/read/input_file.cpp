@@ -47,10 +47,16 @@ InputFile::InputFile(const fs::path& path, const ChooseMember& choose) : path_(p
 }
 
 void InputFile::open_member(const std::string& name) {
-  source_ = std::make_unique<Unpacker>(path_, true);
-  for (std::optional<std::string> found; found != name;) {
-    found = source_->next_member();
-    if (!found) throw InputError("the archive has no " + in_quotes(name));
+  // It goes on from where it is, so members that are opened in order cost one reading.
+  const auto comes_later = [&] {
+    std::optional<std::string> found;
+    while ((found = source_->next_member()) && found != name) {
+    }
+    return found.has_value();
+  };
+  if (member_.empty() || !comes_later()) {
+    source_ = std::make_unique<Unpacker>(path_, true);
+    if (!comes_later()) throw InputError("the archive has no " + in_quotes(name));
   }
   member_ = name;
   next_ = end_ = lines_ = 0;

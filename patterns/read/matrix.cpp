@@ -82,6 +82,20 @@ MatrixCells read_cells(InputFile& file, const Selection& selection) {
 
 }  // namespace
 
+IndexList matrix_offsets(const Reading& reading, Index nonzeros) {
+  const bool has_empty_rows = reading.rows <= kMostIndices;
+  const Index rows = has_empty_rows ? reading.rows : reading.row_starts.size();
+  return IndexList::generated(rows + 1, nonzeros, [=] {
+    const std::span starts = reading.row_starts.values();
+    std::vector<Index> offsets;
+    offsets.reserve(rows + 1);
+    for (std::size_t i = 0; i < starts.size(); ++i)
+      offsets.resize(1 + (has_empty_rows ? reading.row_numbers.values()[i] : i), starts[i]);
+    offsets.resize(rows + 1, nonzeros);
+    return offsets;
+  });
+}
+
 std::vector<Index> read_matrix_columns(const std::filesystem::path& path,
                                        const Selection& selection, Reading* reading) {
   const auto read = [&](InputFile& file) {
@@ -108,6 +122,7 @@ std::vector<Index> read_matrix_columns(const std::filesystem::path& path,
         starts.push_back(at);
         numbers.push_back(cells[at].first);
       }
+      reading->rows = std::max(matrix.rows, std::min(numbers.back(), kMostIndices) + 1);
       reading->row_starts = IndexList(std::move(starts));
       reading->row_numbers = IndexList(std::move(numbers));
     }

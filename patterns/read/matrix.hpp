@@ -13,4 +13,8 @@ namespace spatter {
 std::vector<Index> read_matrix_columns(const std::filesystem::path& path,
                                        const Selection& selection = {}, Reading* reading = nullptr);
 
+/// CSR's `indptr`, for the matrix that gave this reading. Past kMostIndices rows, as where the
+/// nodes of an edge list are hashes, it leaves out the empty ones.
+IndexList matrix_offsets(const Reading& reading, Index nonzeros);
+
 }  // namespace spatter

@@ -75,6 +75,11 @@ Reordered sorted(const Pattern& pattern, const Rows& rows) {
   } else if (pattern.scatter) {
     move_rows(*result.pattern.scatter, rows, result.rows);
   }
+  if (pattern.offsets.empty()) return result;
+  std::vector<Index> offsets = {0};
+  for (const Index row : result.rows) offsets.push_back(offsets.back() + rows.size(row));
+  offsets.resize(pattern.offsets.size(), pattern.length);
+  result.pattern.offsets = IndexList(std::move(offsets));
   return result;
 }
 

@@ -18,7 +18,8 @@ struct Reordered {
 
 /// Whole rows in the order of their least index: of the scatter's, if there is one. Equal rows keep
 /// their order, and a short last row among rows of one length stays last. A replay's list is
-/// sorted, and its repeats stay as they are.
+/// sorted, and its repeats stay as they are. If the pattern has offsets, `rows` are those of them
+/// that are not empty, and the empty ones go last.
 Reordered sorted(const Pattern& pattern, const Rows& rows);
 
 /// Whether every repeat reaches the same elements, as renumbering needs.

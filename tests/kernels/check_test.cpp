@@ -37,10 +37,33 @@ TEST_F(Check, FindsEachPlantedFaultInEveryKernelAndShape) {
         std::vector faults = {"wrong-index", "dropped-tail", "stray-write", "write-past-end",
                               "idle"};
         if (shape.fields > 1) faults.insert(faults.end(), {"swapped-fields", "short-row"});
+        // Ones are the same in any order, and in every field.
+        if (!kernel->has_source) {
+          std::erase_if(faults, [](std::string_view f) {
+            return f == "wrong-index" || f == "swapped-fields";
+          });
+        }
         EXPECT_EQ(verdict({kernel, pattern}, "none"), "no error") << kernel->name;
         for (const char* fault : faults)
           EXPECT_THAT(verdict({kernel, pattern}, fault), HasSubstr("target["))
               << kernel->name << " " << fault;
+      }
+    }
+  }
+}
+
+TEST_F(Check, FindsADroppedTermAndIgnoredValues) {
+  for (const char* name : {"GatherSum", "SpMV", "GatherChain"}) {
+    const Kernel& kernel = find_kernel(name);
+    for (const int element_bytes : {8, 4}) {
+      for (const Index length : {12, 3'000'000}) {
+        Job job{&kernel, uniform_pattern(kernel.sides, length, 1, 0, 1)};
+        job.pattern.offsets = IndexList({0, 3, 3, length});
+        job.pattern.shape.element_bytes = element_bytes;
+        EXPECT_EQ(verdict(job, "none"), "no error") << name;
+        EXPECT_THAT(verdict(job, "dropped-term"), HasSubstr("target[2] does not hold")) << name;
+        if (kernel.name != "SpMV") continue;
+        EXPECT_THAT(verdict(job, "ignored-values"), HasSubstr("target[0] does not hold"));
       }
     }
   }

@@ -7,6 +7,7 @@
 
 #include "kernels/arrays/arrays.hpp"
 #include "kernels/backends.hpp"
+#include "kernels/moves/operands.hpp"
 #include "kernels/openmp/openmp_backend.hpp"
 #include "kernels/workload.hpp"
 #include "tests/kernels/shapes.hpp"
@@ -30,6 +31,10 @@ auto subjects(const Choose& choose, bool needs_threads = false) {
     }
   }
   return testing::ValuesIn(all);
+}
+
+bool goes_through_lists(const Kernel& kernel) {
+  return kernel.family().name() == "moves" || kernel.family().name() == "rows";
 }
 
 std::string name_of(const testing::TestParamInfo<Subject>& info) {
@@ -219,13 +224,94 @@ TEST_P(EverySize, OfRowAndBag) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, EverySize,
-                         subjects([](const Kernel& k) { return k.family().name() == "moves"; },
-                                  true),
+INSTANTIATE_TEST_SUITE_P(All, EverySize, subjects(goes_through_lists, true), name_of);
+
+INSTANTIATE_TEST_SUITE_P(All, Conformance, subjects(goes_through_lists), name_of);
+
+class RowsOfAnyLength : public Conformance {
+ protected:
+  static Pattern with_rows(const std::vector<Index>& lengths, Shape shape, Index count = 1) {
+    std::vector<Index> offsets = {0};
+    for (const Index length : lengths) offsets.push_back(offsets.back() + length);
+    std::vector<Index> list(offsets.back());
+    for (Index j = 0; j < std::ssize(list); ++j) list[j] = j * j % 211;
+    Pattern pattern = replayed(sides(), list, count, {5}, count);
+    pattern.shape = shape;
+    pattern.offsets = IndexList(std::move(offsets));
+    return pattern;
+  }
+
+  // On a CPU a vec of 64 is another loop; elsewhere so many work items share a row.
+  std::vector<Index> some_vecs() const {
+    if (GetParam().backend.can.set_threads) return {1, 8, 64};
+    return {1, 8};
+  }
+};
+
+TEST_P(RowsOfAnyLength, FromEmptyTo33) {
+  std::vector<Index> lengths = {0, 0};
+  for (Index length = 1; length <= 33; ++length)
+    lengths.insert(lengths.end(), {length, length % 3});
+  lengths.insert(lengths.end(), 70, 0);
+  for (const Shape& shape : {Shape(), Shape{4, 4}, Shape{8, 4, 3}, Shape{4, 8, 129},
+                             Shape{4, 4, 8, 2}, Shape{8, 4, 1, 3}})
+    try_every_way(with_rows(lengths, shape), some_vecs());
+  try_every_way(with_rows(lengths, {}), {2, 32});
+}
+
+TEST_P(RowsOfAnyLength, OneRowHoldsMostOfTheList) {
+  for (const Shape& shape : {Shape(), Shape{4, 4}, Shape{8, 4, 3}, Shape{4, 4, 8, 2}}) {
+    for (const auto& lengths : {std::vector<Index>{3, 0, 4000, 0, 5}, {2500}, {1700, 0, 1900}})
+      try_every_way(with_rows(lengths, shape), some_vecs());
+  }
+}
+
+TEST_P(RowsOfAnyLength, InRepeats) {
+  try_every_way(with_rows({2, 0, 9, 1, 0}, {}, 70), some_vecs());
+  try_every_way(with_rows({2, 0, 9, 1, 0}, {8, 4, 3}, 70), some_vecs());
+  std::vector<Index> lengths(40, 1);
+  lengths[17] = long_list();
+  try_every_way(with_rows(lengths, {}, 2), some_vecs());
+}
+
+INSTANTIATE_TEST_SUITE_P(All, RowsOfAnyLength,
+                         subjects([](const Kernel& k) { return k.effect == Effect::kSums; }),
                          name_of);
 
-INSTANTIATE_TEST_SUITE_P(All, Conformance,
-                         subjects([](const Kernel& k) { return k.family().name() == "moves"; }),
+class Chain : public RowsOfAnyLength {};
+
+// A negative term moves the next address on by one. So from 0, 2, 4, 6 with a negative cell at 0
+// and 3, the loads go to 0, 3, 5, 6: the third only if the second's result came before its address.
+TEST_P(Chain, EachAddressWaitsForTheLoadBeforeIt) {
+  Job job{GetParam().kernel, replayed(sides(), {0, 2, 4, 6, 7}, 1, {0})};
+  job.pattern.offsets = IndexList({0, 4, 5});
+  job.kernel->family().survey(job);
+  const Layout layout = layout_on(*backend_, job);
+  const auto memory = backend_->allocate(job, layout);
+  const Arrays arrays(*memory, layout, 0);
+  job.kernel->family().upload_indices(job, arrays);
+  const std::array<double, 8> source = {-1, 2, 4, -8, 16, 32, 64, 128};
+  memory->upload(arrays.at(0, kSource), source.data());
+  const auto passes = backend_->bind(job, arrays);
+  int ran = 0;
+  for (const std::string_view variant : GetParam().backend.variants) {
+    try {
+      passes->require({variant, 8});
+    } catch (const Skip&) {
+      continue;
+    }
+    memory->fill(arrays.at(0, kTarget), {});
+    passes->run({variant, 8}, 0, 1);
+    const TargetImage sums = memory->fetch(arrays.at(0, kTarget), INT64_MAX);
+    EXPECT_EQ(*sums.find<double>(0), -1 - 8 + 32 + 64) << variant;
+    EXPECT_EQ(*sums.find<double>(1), 128) << variant;
+    ++ran;
+  }
+  EXPECT_EQ(ran, 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Chain,
+                         subjects([](const Kernel& k) { return k.name == "GatherChain"; }),
                          name_of);
 
 class EachBackend : public OnBackend {};
@@ -253,28 +339,33 @@ TEST_P(EachBackend, ReachesPast4GiBThrough32BitIndices) {
 INSTANTIATE_TEST_SUITE_P(All, EachBackend,
                          subjects([](const Kernel& k) { return k.name == "Gather"; }), name_of);
 
-class PrivateCopies : public OnBackend {};
+class EachWayToAdd : public OnBackend {};
 
-TEST_P(PrivateCopies, AddUpAsAtomicAddsDo) {
-  for (Pattern pattern : shapes_with_races(sides(), long_list())) {
-    for (const Shape& shape : {Shape(), Shape{4, 4, 3, 2}}) {
-      pattern.shape = shape;
-      Job job{.kernel = GetParam().kernel,
-              .pattern = pattern,
-              .worksets = 2,
-              .threads = 3,
-              .hardware = {.workers = 3},
-              .has_private_copies = true};
-      job.kernel->family().survey(job);
-      Workload workload(*backend_, job);
-      for (const char* variant : {"plain", "prefetch"})
-        EXPECT_TRUE(runs_right(workload, {variant}));
+TEST_P(EachWayToAdd, AddsUpAsAtomicAddsDo) {
+  std::vector<Pattern> patterns = shapes_with_races(sides(), long_list());
+  patterns.push_back(uniform_pattern(sides(), long_list(), 1, 100, 1));
+  for (Pattern pattern : patterns) {
+    for (const Adds adds : {Adds::kOwned, Adds::kPrivate}) {
+      for (const Shape& shape : {Shape(), Shape{4, 4, 3, 2}}) {
+        pattern.shape = shape;
+        Job job{.kernel = GetParam().kernel,
+                .pattern = pattern,
+                .worksets = 2,
+                .threads = 3,
+                .hardware = {.workers = 3},
+                .adds = adds};
+        job.kernel->family().survey(job);
+        EXPECT_EQ(job.pattern.elements(), pattern.elements());
+        Workload workload(*backend_, job);
+        for (const std::string_view variant : workload.passes(0).choices().variants)
+          EXPECT_TRUE(runs_right(workload, {variant, 8}));
+      }
     }
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(
-    All, PrivateCopies,
+    All, EachWayToAdd,
     subjects([](const Kernel& k) { return k.effect == Effect::kAdds && k.has_indices(); }, true),
     name_of);
 
@@ -297,8 +388,7 @@ TEST_P(PlainConformance, MatchesTheReference) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, PlainConformance,
-                         subjects([](const Kernel& k) { return k.family().name() != "moves"; }),
-                         name_of);
+                         subjects([](const Kernel& k) { return !goes_through_lists(k); }), name_of);
 
 }  // namespace
 }  // namespace spatter::test

@@ -5,13 +5,14 @@
 #include <string>
 
 #include "kernels/backend.hpp"
-#include "kernels/moves/operands.hpp"
+#include "kernels/rows/rows.hpp"
 
 namespace spatter::test {
 
 /// A real backend whose loops are given a slightly wrong job, or whose target is spoilt.
 ///
-/// - From the start: wrong-index, dropped-tail, dropped-repeat, short-row, swapped-fields.
+/// - From the start: wrong-index, dropped-tail, dropped-repeat, short-row, swapped-fields,
+/// dropped-term (a sum's last), ignored-values.
 /// - After `after` checks: stray-write, write-past-end.
 /// - After `after` runs: throw, idle (which reports a time, and moves nothing).
 /// - On allocating the buffers: out-of-memory, crash.
@@ -58,6 +59,14 @@ class FaultyBackend final : public Backend {
       list = IndexList(std::move(wrong));
       job.kernel->family().upload_indices(passes->job, real_arrays);
     }
+    if (memory.fault == "dropped-term") {
+      std::vector<Index> offsets(pattern.offsets.values().begin(), pattern.offsets.values().end());
+      --offsets.back();
+      pattern.offsets = IndexList(std::move(offsets));
+      job.kernel->family().upload_indices(passes->job, real_arrays);
+    }
+    if (memory.fault == "ignored-values")
+      memory.fill(arrays.slot(0, kValues), whole_numbers(pattern.shape.element_bytes, 0, 0));
     if (memory.fault == "swapped-fields") {
       for (const int field : {0, 1})
         memory.fill(arrays.slot(0, kSource, field), source_values(job, 1 - field));

@@ -5,9 +5,11 @@ import shutil
 from dataclasses import dataclass
 
 import pytest
+
 from harness import BUILD, run
 
 OBJECTS = sorted(BUILD.glob("kernels/cuda/**/moves/*_kernels.cu.o"))
+OBJECTS += BUILD.glob("kernels/cuda/**/rows/*_kernels.cu.o")
 pytestmark = pytest.mark.skipif(
     not (OBJECTS and shutil.which("cuobjdump") and shutil.which("nvdisasm")),
     reason="it needs the CUDA backend, and cuobjdump and nvdisasm on PATH",
@@ -33,7 +35,7 @@ def kernels(request):
         usage = re.findall(r"Function (void [^\n]*):\s+REG:(\d+) STACK:(\d+)", text)
         code = dict(re.findall(r"Function : ([^\n]*)\n(.*?)\.{10}", text, re.DOTALL))
         for symbol, registers, stack in usage:
-            name, arguments = re.search(r"(move_\w+)<(.*)>", symbol).groups()
+            name, arguments = re.search(r"(move_\w+|sum_rows)<(.*)>", symbol).groups()
             arguments = re.sub(r"\([\w:]+\)", "", arguments).split(", ")
             found.append(Kernel(name, arguments, int(registers), int(stack), code[symbol]))
     if not found:
@@ -79,10 +81,10 @@ def batch_and_bytes(kernel):
     match kernel.name, kernel.arguments:
         case "move_list", [_, _, batch, element, _]:
             return int(batch), BYTES[element]
-        case "move_rows", [_, sides, unit, batch] if sides != "4":
+        case "move_rows", [_, sides, unit, batch, "false"] if sides != "4":
             return int(batch), BYTES[unit]
-        case "move_bags", ["false", unit, _]:
-            return 8, BYTES[unit]
+        case "sum_rows", [terms, tasks, _, unit, _] if terms != "2" and tasks != "1":  # no chain
+            return 4, BYTES[unit]
     return None
 
 
@@ -99,12 +101,11 @@ def test_the_count_of_loads_in_flight_sees_a_wait():
 
 def test_kernels_for_one_list_are_lean_and_load_before_they_use(kernels):
     for_lists = [(kernel, *shape) for kernel in kernels if (shape := batch_and_bytes(kernel))]
-    assert {kernel.name for kernel, *_ in for_lists} == {"move_list", "move_rows", "move_bags"}
+    assert {kernel.name for kernel, *_ in for_lists} == {"move_list", "move_rows", "sum_rows"}
     faults = []
     for kernel, batch, size in for_lists:
         rows = data_bytes_in_flight(kernel.code) // size
-        least = 4 if kernel.name == "move_bags" else batch
-        if batch <= 8 and (kernel.registers > 64 or rows < least):
+        if batch <= 8 and (kernel.registers > 64 or rows < batch):
             faults.append((kernel.name, kernel.arguments, kernel.registers, rows))
     assert faults == []
 

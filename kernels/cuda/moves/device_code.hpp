@@ -49,7 +49,7 @@ struct ReplayArguments {
   Dealing repeats;
 };
 
-/// A worker has `groups` groups of 2^lane_bits threads. A group moves `vec` rows or bags, with its
+/// A worker has `groups` groups of 2^lane_bits threads. A group moves `vec` rows, with its
 /// threads side by side across each. Row k of group g is g x group_step + k x row_step.
 struct RowArguments {
   Operands operands;
@@ -75,8 +75,8 @@ struct RowKey {
   Shape shape;
   bool replays;
   int vec;
-  /// What a thread accesses at once: 4, 8 or 16. For an atomic it is one element, and for an add
-  /// one element or 16.
+  /// What a thread accesses at once: 4, 8 or 16. For an atomic or Count it is one element, and for
+  /// an add one element or 16.
   int unit_bytes;
 };
 

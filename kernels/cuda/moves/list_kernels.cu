@@ -120,8 +120,7 @@ struct ListKernels {
       constexpr int kBatch = is_plain_move(kForm) && (kIsSpatters || Wanted >= 4) ? Wanted
                              : Wanted < 4                                         ? 1
                                                                                   : 4;
-      if constexpr (kForm.operation == Operation::kSum ||
-                    (sizeof(Listed) == 4 && !kForm.gathers && !kForm.scatters) ||
+      if constexpr (kForm.counts || (sizeof(Listed) == 4 && !kForm.gathers && !kForm.scatters) ||
                     (V == Variant::kBypass && !(kForm.gathers && is_plain_move(kForm))) ||
                     (!kIsSpatters && !(V == Variant::kCoalesced && is_plain_move(kForm)))) {
         return {};

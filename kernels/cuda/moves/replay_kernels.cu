@@ -58,7 +58,7 @@ struct ReplayKernels {
     constexpr bool kIsInDecks = is_plain_move(kForm) && (kForm.gathers || kForm.scatters);
     constexpr int kBatch = kIsInDecks ? Wanted : Wanted < 4 ? 1 : 4;
     // Loads that bypass the L1 could be merged across repeats, as the compiler sees them.
-    if constexpr (kForm.operation == Operation::kSum || V == Variant::kBypass) {
+    if constexpr (kForm.counts || V == Variant::kBypass) {
       return {};
     } else {
       constexpr Variant kVariant = V == Variant::kPlain ? Variant::kCoalesced : V;

@@ -5,7 +5,6 @@
 #define ADD 2
 #define ATOMIC_ADD 3
 #define EXCHANGE 4
-#define SUM 5
 
 #if REAL_BYTES == 8
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -67,7 +66,7 @@ INLINE void fetch(global const REAL* array, long position) {
 }
 
 INLINE void put(global REAL* cell, REAL value, bool streams) {
-#if OPERATION == ASSIGN || OPERATION == SUM
+#if OPERATION == ASSIGN
 #ifdef CAN_STREAM
   if (streams) {
     __builtin_nontemporal_store(AS(BITS, value), (global BITS*)cell);

@@ -1,8 +1,5 @@
 // Single elements; it follows access.cl. The host also defines VEC, and LANES, the part of VEC that
 // one vector type holds.
-#if OPERATION == SUM
-#error "bags are summed in rows.cl"
-#endif
 #if LANES == 1
 #define VECTOR(type) type
 #define VLOAD(from) (*(from))

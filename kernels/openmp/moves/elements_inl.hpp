@@ -154,7 +154,7 @@ struct ItemTraits {
   using Arrays = Typed<T, Entry>;
   static constexpr Form kForm = F;
   static constexpr int kBatch = Batch;
-  static constexpr bool kExists = F.operation != Operation::kSum;
+  static constexpr bool kExists = !F.counts;
   static constexpr bool kReplays = true;
   static constexpr bool kStreams = false;
   static constexpr bool kHoldsList = false;

@@ -62,13 +62,21 @@ struct Tile {
   Index begin;
   Index end;
   Index row_bytes;
-  Index bag;
-  Index length;  ///< of the list
   Lookahead ahead;
-  char* stage;  ///< null, or where rows are collected so that they can be streamed in whole lines
-  Index staged_rows;
+  char* stage =
+      nullptr;  ///< or where rows are collected so that they can be streamed in whole lines
+  Index staged_rows = 0;
   Index parts = 1;  ///< as many ranges of whole batches lie end to end, and take turns
 };
+
+/// Gives the tile the calling thread's stage.
+void add_stage(Tile& tile);
+
+/// The share's prefetch distance, in accesses.
+Index accesses_ahead(const Shape& shape, const Share& share);
+/// The same for an array that is read in order. The hardware's prefetcher alone does not keep a
+/// core's share of memory busy.
+inline Index in_order_ahead(const Shape& shape) { return 2559 / shape.row_bytes() + 1; }
 
 using AlongList = void (*)(const Operands&, const Span&, const Share&);
 using AlongRepeats = void (*)(const Operands&, const Replay&, const Share&);
@@ -100,14 +108,15 @@ struct LoopKey {
   bool streams;     ///< stores are non-temporal
 };
 
-/// For rows of one element. simd_loops() is for the SIMD target in use, as are the last two below.
+/// For rows of one element. simd_loops() is for the SIMD target in use, as is row_loops().
 Loops plain_loops(const LoopKey& key);
 Loops scalar_loops(const LoopKey& key);
 Loops simd_loops(const LoopKey& key);
-/// For longer rows, and bags.
+/// For longer rows.
 Loops plain_row_loops(const LoopKey& key);
 Loops row_loops(const LoopKey& key);
-Loops sum_loops(const LoopKey& key);
+/// For Count, of any shape.
+Loops count_loops(const LoopKey& key);
 
 /// stream_bytes(), with the widest stores that the CPU has.
 void stream_lines(char* to, const char* from, Index bytes);
@@ -247,7 +256,7 @@ Lookahead replay_lookahead(const Shape& shape, const Replay& replay, const Share
 
 /// Calls `action(element, entry)` with values of the shape's two types.
 template <class Action>
-Loops with_types(const Shape& shape, const Action& action) {
+auto with_types(const Shape& shape, const Action& action) {
   const auto with = [&](auto element) {
     return shape.index_bytes == 8 ? action(element, Index{8}) : action(element, std::int32_t{4});
   };

@@ -15,7 +15,6 @@ namespace {
 static_assert(kSpareEntries * sizeof(Index) <= Layout::kGuardBytes);
 
 Loops tuned_row_loops(const LoopKey& key) {
-  if (kForms[key.form].operation == Operation::kSum) return sum_loops(key);
   return key.shape.width == 1 ? scalar_loops(key) : row_loops(key);
 }
 
@@ -24,6 +23,7 @@ struct Variant {
   Loops (*for_elements)(const LoopKey&);
   Loops (*for_rows)(const LoopKey&);  // null where it has none
   bool streams = false;
+  bool counts = false;  // Count has it
 };
 
 // Among equals a trial takes the earliest, and a small gain from streaming or prefetching is more
@@ -32,10 +32,10 @@ constexpr auto kVariants = std::to_array<Variant>({
     {"stream-prefetch", scalar_loops, tuned_row_loops, true},
     {"stream", scalar_loops, tuned_row_loops, true},
     {"simd-stream", simd_loops, nullptr, true},
-    {"prefetch", scalar_loops, tuned_row_loops},
+    {"prefetch", scalar_loops, tuned_row_loops, false, true},
     {"scalar", scalar_loops, nullptr},
     {"simd", simd_loops, tuned_row_loops},
-    {"plain", plain_loops, plain_row_loops},
+    {"plain", plain_loops, plain_row_loops, false, true},
 });
 
 class MovePasses final : public Passes {
@@ -46,12 +46,12 @@ class MovePasses final : public Passes {
         pattern_(job.pattern),
         walks_(job.pattern),
         form_(form_of(job, team.size() == 1)),
-        by_list_(splits_list(job.pattern, team.size())) {
+        by_list_(job.adds == Adds::kOwned || splits_list(job.pattern, team.size())) {
     for (Index workset = 0; workset < job.worksets; ++workset) {
       worksets_.push_back({operands_of(job, arrays, workset), walks_.walk(kSource, arrays, workset),
                            walks_.walk(kTarget, arrays, workset)});
     }
-    if (job.has_private_copies) copies_.emplace(job, arrays);
+    if (job.adds == Adds::kPrivate) copies_.emplace(job, arrays);
   }
 
   Choices choices() const override {
@@ -77,12 +77,18 @@ class MovePasses final : public Passes {
     } else if (pattern_.shape.element_bytes + pattern_.shape.index_bytes < 16) {
       choices.vecs = {pattern_.length >= 8 ? 8 : 1};
     }
+    if (!job_.kernel->has_source) {
+      choices.vecs = {8};
+      choices.parts = {1};
+    }
     return choices;
   }
 
   void require(const Tuning& tuning) override {
     if (tuning.parts > 1 && (tuning.variant == "plain" || tuning.block > 0))
       throw Skip("only a tuned loop over one whole chunk has several streams");
+    if (tuning.block > 0 && job_.adds == Adds::kOwned)
+      throw Skip("with --adds=owned a thread has one chunk, so there is no block");
     const Loops found = loops(tuning);
     if (has(found)) return;
     throw Skip(fmt::format("the variant '{}' does not apply to this {}", tuning.variant,
@@ -94,14 +100,19 @@ class MovePasses final : public Passes {
     const Index chunk = chunk_of(tuning);
     const Index pitch = pattern_.scatter ? 0 : split(tuning).pitch;
     return team_.run([&](int thread) {
-      const Share share{.first = thread * chunk,
-                        .chunk = chunk,
-                        .step = team_.size() * chunk,
-                        .end = by_list_ ? pattern_.target_length() : pattern_.count,
-                        .tile = std::max<Index>(tuning.vec, 1),
-                        .parts = tuning.parts,
-                        .level = tuning.prefetches() ? tuning.prefetch_level : kNoPrefetch,
-                        .distance = tuning.prefetches() ? tuning.prefetch_distance : 0};
+      Share share{.first = thread * chunk,
+                  .chunk = chunk,
+                  .step = team_.size() * chunk,
+                  .end = by_list_ ? pattern_.target_length() : pattern_.count,
+                  .tile = std::max<Index>(tuning.vec, 1),
+                  .parts = tuning.parts,
+                  .level = tuning.prefetches() ? tuning.prefetch_level : kNoPrefetch,
+                  .distance = tuning.prefetches() ? tuning.prefetch_distance : 0};
+      if (job_.adds == Adds::kOwned) {
+        share.first = job_.shares[thread];
+        share.end = job_.shares[thread + 1];
+        share.chunk = share.step = pattern_.length;
+      }
       if (share.first >= share.end && !copies_) return;
       for (Index pass = 0, next = workset; pass < passes;
            ++pass, next = next + 1 == job_.worksets ? 0 : next + 1) {
@@ -132,7 +143,8 @@ class MovePasses final : public Passes {
   Loops loops(const Tuning& tuning) const {
     const auto* variant = std::ranges::find(kVariants, tuning.variant, &Variant::name);
     if (variant == kVariants.end()) return {};
-    const auto find = moves_single_elements(job_) ? variant->for_elements : variant->for_rows;
+    auto find = moves_single_elements(job_) ? variant->for_elements : variant->for_rows;
+    if (kForms[form_].counts) find = variant->counts ? count_loops : nullptr;
     // The lanes of one scatter instruction would lose each other's adds.
     const bool adds_meet = kForms[form_].operation == Operation::kAdd && job_.several_writers;
     if (find == nullptr || (find == simd_loops && adds_meet)) return {};

@@ -23,6 +23,11 @@ struct Piece {
     for (int k = 0; k < kCount; ++k) vectors[k] += other.vectors[k];
   }
 
+  SPATTER_INLINE void scale(T factor) {
+#pragma GCC unroll 4
+    for (int k = 0; k < kCount; ++k) vectors[k] *= factor;
+  }
+
   SPATTER_INLINE void put(char* to) const {
 #pragma GCC unroll 4
     for (int k = 0; k < kCount; ++k) std::memcpy(to + k * kEach, &vectors[k], kEach);

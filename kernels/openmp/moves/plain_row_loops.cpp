@@ -1,6 +1,6 @@
 #include "kernels/openmp/moves/loops.hpp"
 
-// Rows, fields and bags, in the loops that an application would have.
+// Rows and fields, in the loops that an application would have.
 namespace spatter {
 namespace {
 
@@ -34,33 +34,13 @@ void move_rows(const Operands& operands, const Span& span, const Share& share) {
   }
 }
 
-template <class T, class Entry>
-void sum_bags(const Operands& operands, const Span& span, const Share& share) {
-  const auto* const list = static_cast<const Entry*>(operands.gather);
-  const Shape shape = operands.shape;
-  for (Index begin = share.first; begin < share.end; begin += share.step) {
-    for (Index bag = begin; bag < std::min(share.end, begin + share.chunk); ++bag) {
-      for (int field = 0; field < shape.fields; ++field) {
-        T* const sum = static_cast<T*>(operands.target[field]) + (span.target + bag) * shape.width;
-        for (Index k = 0; k < shape.width; ++k) sum[k] = 0;
-        for (Index j = bag * shape.bag; j < std::min(span.length, (bag + 1) * shape.bag); ++j) {
-          const T* const row =
-              static_cast<const T*>(operands.source[field]) + (span.source + list[j]) * shape.width;
-#pragma omp simd
-          for (Index k = 0; k < shape.width; ++k) sum[k] += row[k];
-        }
-      }
-    }
-  }
-}
-
 template <AlongList Loop>
 constexpr Loops kOnly = {.along_list = Loop};
 
 template <Form F, class T, class Entry>
 Loops loops_for(const Shape& shape) {
-  if constexpr (F.operation == Operation::kSum) {
-    return kOnly<sum_bags<T, Entry>>;
+  if constexpr (F.counts) {
+    return {};
   } else {
     // Three coordinates are what meshes and particles have.
     if constexpr (!F.nested && (F.gathers || F.scatters) && F.operation != Operation::kExchange) {

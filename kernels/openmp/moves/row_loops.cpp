@@ -155,7 +155,7 @@ Loops loops_for(const LoopKey& key) {
   loops.is_staged = key.streams && !F.scatters && bytes % 64 != 0 && bytes < 256;
   if constexpr (kOp == Operation::kAtomicAdd || kOp == Operation::kExchange) {
     loops.move = loop_of<F, Entry, Words<kOp, T, sizeof(T)>, sizeof(T)>();
-  } else if constexpr (kOp != Operation::kSum) {
+  } else {
     loops.move = with_piece<8>(bytes, [&](auto size) {
       constexpr int kHalf = std::max<int>(size / 2, sizeof(T));
       if (bytes == size) return loop_of<F, Entry, Pieces<kOp, T, size, 0>, size>();

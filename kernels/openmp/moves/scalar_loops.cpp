@@ -13,7 +13,7 @@ struct Scalar : ItemTraits<F, T, Entry, Batch> {
   static constexpr bool kReplays = !Streams || F.scatters;
   static constexpr bool kHoldsList = Batch >= 4 && !F.nested;
   static constexpr bool kFetchesTarget = F.scatters && !Streams;
-  static constexpr bool kExists = F.operation != Operation::kSum &&
+  static constexpr bool kExists = !F.counts &&
                                   (!Streams || (kCanStream && F.operation == Operation::kAssign)) &&
                                   (!Prefetches || F.gathers || kFetchesTarget);
   static constexpr int kLanes = Bundle<T>::kLanes;

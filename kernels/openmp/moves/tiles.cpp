@@ -10,9 +10,6 @@
 namespace spatter {
 namespace {
 
-// The hardware's prefetcher alone does not keep a core's share of memory busy, so the arrays that
-// are read in order are prefetched too, this far ahead.
-constexpr Index kInOrderBytes = 2560;
 // A stage holds whole lines, and about this much. With more, reading and writing would overlap
 // less.
 constexpr Index kStageBytes = 1000;
@@ -37,31 +34,12 @@ Index bytes_between(const void* from, const void* to) {
   return reinterpret_cast<std::intptr_t>(to) - reinterpret_cast<std::intptr_t>(from);
 }
 
-char* stage_for(Index bytes) {
-  struct alignas(64) Line {
-    char bytes[64];
-  };
-  thread_local std::vector<Line> lines;
-  if (std::ssize(lines) * 64 < bytes) lines.resize(ceil_div(bytes, 64));
-  return reinterpret_cast<char*>(lines.data());
-}
-
 void move_tiles(const Loops& loops, const Operands& o, const Stretch& s) {
   const Index bytes = o.shape.row_bytes();
   const Index fields = o.shape.fields;
   const Index length = s.end - s.begin;
-  const Index staged_rows =
-      std::max<Index>(std::bit_floor<std::uint64_t>(kStageBytes / bytes), 64 / std::gcd(bytes, 64));
-  char* const stage = loops.is_staged ? stage_for(staged_rows * bytes) : nullptr;
-  Tile tile{{nullptr, nullptr, o.gather, o.scatter, o.inner},
-            0,
-            0,
-            bytes,
-            o.shape.bag,
-            s.span.length,
-            s.ahead,
-            stage,
-            staged_rows};
+  Tile tile{{nullptr, nullptr, o.gather, o.scatter, o.inner}, 0, 0, bytes, s.ahead};
+  if (loops.is_staged) add_stage(tile);
   if (loops.takes_parts && s.tile == length) tile.parts = s.parts;
   const Index reach = s.parts / tile.parts * length;
   for (Index j = s.begin; j < s.end; j += s.tile) {
@@ -106,33 +84,38 @@ class Lead {
   Index turn_;
 };
 
+}  // namespace
+
+void add_stage(Tile& tile) {
+  struct alignas(64) Line {
+    char bytes[64];
+  };
+  thread_local std::vector<Line> lines;
+  const Index bytes = tile.row_bytes;
+  tile.staged_rows =
+      std::max<Index>(std::bit_floor<std::uint64_t>(kStageBytes / bytes), 64 / std::gcd(bytes, 64));
+  lines.resize(std::max(std::ssize(lines), ceil_div(tile.staged_rows * bytes, 64)));
+  tile.stage = reinterpret_cast<char*>(lines.data());
+}
+
 Index accesses_ahead(const Shape& shape, const Share& share) {
   return ceil_div(share.distance, ceil_div(shape.row_bytes(), 64));
 }
 
-// A tile has at most kLargestVec indices, or one bag. Short bags are summed in fours.
-Index tile_of(const Shape& shape, const Share& share) {
-  const Index bags = kLargestVec / shape.bag;
-  return std::clamp<Index>(bags < 4 ? bags : bags / 4 * 4, 1, share.tile);
-}
-
-}  // namespace
-
 void along_list(const Loops& loops, const Operands& o, const Span& span, const Share& share) {
   if (loops.along_list != nullptr) return loops.along_list(o, span, share);
-  const Index bag = o.shape.bag;
   const Index fields = o.shape.fields;
-  const Index tile = tile_of(o.shape, share);
+  const Index tile = share.tile;
   Stretch stretch{span, 0, 0, tile, 1, fields, {share.level}};
   // Fields that start in the same cache set would evict each other's lines if all were prefetched
   // at once, so the distance counts accesses in the order in which they are made.
   Index ahead = accesses_ahead(o.shape, share);
-  if (const Index turns = ahead / (tile * bag); fields > 1 && turns > 0) {
+  if (const Index turns = ahead / tile; fields > 1 && turns > 0) {
     stretch.turns = std::min(turns, fields);
-    ahead = ceil_div(turns, fields) * tile * bag;
+    ahead = ceil_div(turns, fields) * tile;
   }
-  const Lead sparse(ahead / bag, share);
-  const Lead in_order(ceil_div(kInOrderBytes, o.shape.row_bytes()), share);
+  const Lead sparse(ahead, share);
+  const Lead in_order(in_order_ahead(o.shape), share);
   // What a guard holds must not be used as an index into another list.
   const Index spare = o.inner != nullptr ? 0 : kSpareEntries;
 
@@ -142,12 +125,12 @@ void along_list(const Loops& loops, const Operands& o, const Span& span, const S
     const Index part = share.parts > 1 ? (stop - begin) / share.parts / 512 * 512 - 256 : 0;
     for (Index j = begin; j < stop; j += (stretch.end - j) * stretch.parts) {
       Index until = stop;
-      stretch.ahead.in_order = in_order.from(begin, j, until) * bag;
-      stretch.ahead.entries = sparse.from(begin, j, until) * bag + ahead % bag;
+      stretch.ahead.in_order = in_order.from(begin, j, until);
+      stretch.ahead.entries = sparse.from(begin, j, until);
       until = std::min(stop, j + round_up(until - j, tile));
       const Index readable = span.length + spare - stretch.ahead.entries;
-      if (until * bag > readable) {
-        const Index rows = (readable / bag - j) / tile * tile;
+      if (until > readable) {
+        const Index rows = (readable - j) / tile * tile;
         if (rows > 0) until = j + rows;
         if (rows <= 0) stretch.ahead.entries = std::min(ahead, spare);
       }
@@ -181,9 +164,9 @@ void along_repeats(const Loops& loops, const Operands& o, const Replay& replay,
                    const Share& share) {
   if (loops.along_repeats != nullptr && o.shape.fields == 1)
     return loops.along_repeats(o, replay, share);
-  const Index rows = ceil_div(replay.length, o.shape.bag);
+  const Index rows = replay.length;
   const Share whole{0, rows, rows, rows, rows, 1, kNoPrefetch, 0};
-  const Index tile = o.shape.fields > 1 ? tile_of(o.shape, share) : rows;
+  const Index tile = o.shape.fields > 1 ? share.tile : rows;
   const Lookahead ahead = replay_lookahead(o.shape, replay, share, o.inner != nullptr);
   Stretch stretch{{}, 0, rows, tile, 1, o.shape.fields, ahead};
   for (Index first = share.first; first < share.end; first += share.step) {

@@ -1,8 +1,8 @@
-#include "kernels/openmp/moves/loops.hpp"
+#include "kernels/openmp/rows/loops.hpp"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/openmp/moves/sum_loops.cpp"
+#define HWY_TARGET_INCLUDE "kernels/openmp/rows/sum_loops.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -21,19 +21,23 @@ SPATTER_INLINE void prefetch_pieces(const void* array, std::uintptr_t offset, In
 
 /// Sums `Count` pieces of the rows of N bags in registers, and goes round again for longer rows.
 /// The last piece ends where the row does, so it may overlap the one before. With `IsOne` the N are
-/// parts of one bag, which has `rest` more rows after them.
-template <class T, int Bytes, int Count, int N, bool IsOne = false, class Entry>
+/// parts of one bag, which has `rest` more rows after them. One bag may have `values`.
+template <class T, int Bytes, int Count, int N, bool IsOne = false, class Entry,
+          class Values = std::nullptr_t>
 SPATTER_INLINE void sum_group(const char* source, const Entry* list, Index bag, char* to,
-                              Index bytes, const Lookahead& ahead, Index rest = 0) {
+                              Index bytes, const Lookahead& ahead, Index rest = 0,
+                              Values values = {}) {
+  constexpr bool kIsWeighted = std::is_pointer_v<Values>;
   const Index span = Bytes < 64 ? bytes : std::min<Index>(bytes, Bytes * Count);
   prefetch<1>(list, ahead.in_order * sizeof(Entry));
+  if constexpr (kIsWeighted) prefetch<1>(values, ahead.in_order * sizeof(T));
   Index done = 0;
   do {
     const Index column = std::min(done, bytes - span);
     const auto place = [&](int k) { return column + (k + 1 < Count ? k * Bytes : span - Bytes); };
     Piece<T, Bytes> sums[N][Count] = {};
     const Entry* entry = list;
-    do {
+    for (; entry < list + bag; ++entry) {
       SPATTER_AT_LEVEL(ahead.level, {
         _Pragma("GCC unroll 4") for (int n = 0; n < N; ++n) {
           // Spare entries hold anything, so this arithmetic may wrap.
@@ -45,9 +49,13 @@ SPATTER_INLINE void sum_group(const char* source, const Entry* list, Index bag, 
       for (int n = 0; n < N; ++n) {
         const char* const row = source + entry[n * bag] * bytes;
 #pragma GCC unroll 8
-        for (int k = 0; k < Count; ++k) sums[n][k].add(row + place(k));
+        for (int k = 0; k < Count; ++k) {
+          auto piece = Piece<T, Bytes>::at(row + place(k));
+          if constexpr (kIsWeighted) piece.scale(values[entry - list]);
+          sums[n][k].add(piece);
+        }
       }
-    } while (++entry < list + bag);
+    }
     for (entry = list + N * bag; IsOne && rest > 0; --rest, ++entry) {
       const auto later = static_cast<std::uintptr_t>(entry[ahead.entries]) * bytes;
       SPATTER_AT_LEVEL(ahead.level,
@@ -66,7 +74,7 @@ SPATTER_INLINE void sum_group(const char* source, const Entry* list, Index bag, 
 }
 
 template <class T, class Entry, int Bytes, int Count>
-void sum_bags(const Tile& tile) {
+void sum_bags(const RowTile& tile) {
   const auto o = tile.arrays.as<char, Entry>();
   const Lookahead& ahead = tile.ahead;
   const Index bytes = Count == 1 ? Bytes : tile.row_bytes;
@@ -89,28 +97,51 @@ void sum_bags(const Tile& tile) {
   }
 }
 
+template <class T, class Entry, int Bytes, int Count, bool IsWeighted>
+void sum_rows(const RowTile& tile) {
+  const auto o = tile.arrays.as<char, Entry>();
+  const auto* const offsets = static_cast<const Entry*>(tile.rows.offsets);
+  const Lookahead ahead = tile.ahead;
+  const Index bytes = Count == 1 ? Bytes : tile.row_bytes;
+  for (Output output(tile, false); output.next();) {
+    char* to = output.place();
+    for (Index row = output.begin(); row < output.end(); ++row, to += bytes) {
+      const Index j = offsets[row];
+      std::conditional_t<IsWeighted, const T*, std::nullptr_t> values{};
+      if constexpr (IsWeighted) values = static_cast<const T*>(tile.rows.values) + j;
+      sum_group<T, Bytes, Count, 1>(o.source, o.gather + j, offsets[row + 1] - j, to, bytes, ahead,
+                                    0, values);
+    }
+  }
+}
+
+template <class T, class Entry, int Bytes, int Count>
+void sum_tile(const RowTile& tile) {
+  if (tile.rows.offsets == nullptr) return sum_bags<T, Entry, Bytes, Count>(tile);
+  if (tile.rows.values == nullptr) return sum_rows<T, Entry, Bytes, Count, false>(tile);
+  sum_rows<T, Entry, Bytes, Count, true>(tile);
+}
+
 // Sixteen vectors, or 512 bytes.
 constexpr int kMostPieces = std::min(16 / Piece<float, 64>::kCount, 8);
 
 /// With the fewest pieces that cover a row in the fewest rounds of its bag.
 template <class T, class Entry, int Bytes, int Count = Bytes == 64 ? kMostPieces : 2>
-auto loop_for(Index bytes) {
+SumTile loop_for(Index bytes) {
   if constexpr (Count > 1) {
     const Index rounds = (bytes - 1) / (64 * kMostPieces) + 1;
     if (rounds * (Count - 1) * Bytes >= bytes) return loop_for<T, Entry, Bytes, Count - 1>(bytes);
   }
-  return sum_bags<T, Entry, Bytes, Count>;
+  return sum_tile<T, Entry, Bytes, Count>;
 }
 
-Loops sum_loops_here(const LoopKey& key) {
-  const Index bytes = key.shape.row_bytes();
-  if (key.streams && !kCanStream) return {};
-  return with_types(key.shape, [&]<class T, class Entry>(T /*element*/, Entry /*entry*/) {
-    const auto of_size = [&](auto size) -> decltype(Loops::move) {
+SumTile vector_sums_here(const Shape& shape) {
+  const Index bytes = shape.row_bytes();
+  return with_types(shape, [&]<class T, class Entry>(T /*element*/, Entry /*entry*/) {
+    return with_piece<sizeof(T)>(bytes, [&](auto size) -> SumTile {
       if constexpr (kIsCompiledHere<size>) return loop_for<T, Entry, size>(bytes);
       return nullptr;
-    };
-    return Loops{.move = with_piece<sizeof(T)>(bytes, of_size), .is_staged = key.streams};
+    });
   });
 }
 
@@ -120,11 +151,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace spatter {
 
-HWY_EXPORT(sum_loops_here);
+HWY_EXPORT(vector_sums_here);
 
-Loops sum_loops(const LoopKey& key) {
-  const Loops wide = HWY_DYNAMIC_DISPATCH(sum_loops_here)(key);
-  return wide.exists() ? wide : HWY_STATIC_DISPATCH(sum_loops_here)(key);
+SumTile vector_sums(const Shape& shape) {
+  const SumTile wide = HWY_DYNAMIC_DISPATCH(vector_sums_here)(shape);
+  return wide != nullptr ? wide : HWY_STATIC_DISPATCH(vector_sums_here)(shape);
 }
 
 }  // namespace spatter
