@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "patterns/npy.hpp"
+#include "patterns/npz.hpp"
 #include "text/input_error.hpp"
 #include "text/text.hpp"
 
@@ -24,7 +26,15 @@ std::string_view kernel_of(const Pattern& pattern, bool keeps_inner) {
 
 }  // namespace
 
-DeckWriter::DeckWriter(std::ostream& out) : out_(out) { out_ << '['; }
+DeckFormat deck_format_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()) == ".npz" ? DeckFormat::kNpz : DeckFormat::kJson;
+}
+
+DeckWriter::DeckWriter(std::ostream& out, DeckFormat format)
+    : out_(format == DeckFormat::kNpz ? json_in_zip_ : out) {
+  if (format == DeckFormat::kNpz) zip_.emplace(out);
+  out_ << '[';
+}
 
 void DeckWriter::start_entry(std::string_view name, std::string_view kernel, Index count) {
   out_ << (std::exchange(empty_, false) ? "\n" : "},\n") << "  {\"name\": " << json_string(name);
@@ -42,6 +52,18 @@ void DeckWriter::add(std::string_view key, Index number) {
 
 void DeckWriter::add(std::string_view key, std::span<const Index> list, const Bases& bases,
                      Index repeats) {
+  if (zip_ && arrays_ + 1 < kMostMembers) {
+    std::vector<Index> whole;
+    whole.reserve(list.size() * repeats);
+    for (Index repeat = 0; repeat < repeats; ++repeat) {
+      for (const Index index : list) whole.push_back(bases.at(repeat) + index);
+    }
+    std::ostringstream array;
+    write_npy(array, whole);
+    const std::string name = fmt::format("{}-{}.npy", key, arrays_++);
+    zip_->add(name, array.view());
+    return add(key, name);
+  }
   std::string text = fmt::format(R"(, "{}": [)", key);
   const char* separator = "";
   for (Index repeat = 0; repeat < repeats; ++repeat) {
@@ -82,6 +104,11 @@ void DeckWriter::start_entry(std::string_view name, const Pattern& pattern, bool
   if (pattern.scatter) add_side(*pattern.scatter, "-scatter");
 }
 
-void DeckWriter::finish() { out_ << (empty_ ? "\n]\n" : "}\n]\n"); }
+void DeckWriter::finish() {
+  out_ << (empty_ ? "\n]\n" : "}\n]\n");
+  if (!zip_) return;
+  zip_->add(std::string(kDeckMember), json_in_zip_.view());
+  zip_->finish();
+}
 
 }  // namespace spatter

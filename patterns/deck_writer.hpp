@@ -1,16 +1,26 @@
 #pragma once
 
-#include <ostream>
+#include <filesystem>
+#include <sstream>
 #include <string_view>
 
 #include "patterns/pattern.hpp"
+#include "patterns/zip_writer.hpp"
 
 namespace spatter {
 
-/// Writes a JSON deck, an entry at a time.
+enum class DeckFormat {
+  kJson,
+  kNpz,  ///< its lists are arrays, beside the JSON
+};
+
+/// By the name's ending.
+DeckFormat deck_format_of(const std::filesystem::path& path);
+
+/// Writes a deck, an entry at a time.
 class DeckWriter {
  public:
-  explicit DeckWriter(std::ostream& out);
+  explicit DeckWriter(std::ostream& out, DeckFormat format = DeckFormat::kJson);
 
   void start_entry(std::string_view name, std::string_view kernel, Index count);
   /// Starts an entry that Spatter 2.1 reads. `pattern` must have an indexed side. What 2.1 cannot
@@ -27,6 +37,9 @@ class DeckWriter {
   void finish();
 
  private:
+  std::optional<ZipWriter> zip_;
+  Index arrays_ = 0;
+  std::ostringstream json_in_zip_;
   std::ostream& out_;
   bool empty_ = true;
 };

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "harness/explain/subject.hpp"
-#include "patterns/read/npy.hpp"
+#include "patterns/npy.hpp"
 #include "platform/atomic_file.hpp"
 #include "text/input_error.hpp"
 

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <set>
 
+#include "patterns/npy.hpp"
+#include "patterns/npz.hpp"
 #include "patterns/read/deck_json.hpp"
 #include "patterns/read/entry_pattern.hpp"
 #include "patterns/read/foreign_formats.hpp"
 #include "patterns/read/index_files.hpp"
 #include "patterns/read/matrix_market.hpp"
-#include "patterns/read/npy.hpp"
 #include "patterns/read/scipy_npz.hpp"
 #include "patterns/read/text_table.hpp"
 

@@ -9,8 +9,6 @@
 namespace spatter {
 
 inline constexpr std::size_t kMostEntries = 100'000;
-/// The JSON in an .npz. A list's key may name an array beside it.
-inline constexpr std::string_view kDeckMember = "deck.json";
 
 /// Reads a JSON deck of any Spatter dialect, or an .npz that holds one beside its lists, or a bare
 /// list of indices (raw, NumPy, JSON or text), or a table of pairs, which becomes one entry that is

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "patterns/read/npy.hpp"
+#include "patterns/npy.hpp"
 
 namespace spatter {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "patterns/npy.hpp"
 #include "patterns/read/foreign_formats.hpp"
 #include "patterns/read/matrix_market.hpp"
-#include "patterns/read/npy.hpp"
 #include "patterns/read/scipy_npz.hpp"
 #include "patterns/read/text_table.hpp"
 

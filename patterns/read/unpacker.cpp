@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "patterns/npz.hpp"
 #include "text/input_error.hpp"
 #include "text/number.hpp"
 #include "text/text.hpp"
@@ -18,7 +19,6 @@ namespace spatter {
 namespace {
 
 constexpr std::int64_t kMostBytes = std::int64_t{2} << 30;
-constexpr std::int64_t kMostMembers = 10'000;
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 constexpr std::int64_t kHarmlessBytes = 1 << 12;
 constexpr std::int64_t kMostRatio = 200;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "patterns/read/npy.hpp"
+#include "patterns/npy.hpp"
 #include "profiler/counts/profile.hpp"
 #include "profiler/ptx/device.hpp"
 #include "profiler/source/signature.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "patterns/read/npy.hpp"
+#include "patterns/npy.hpp"
 
 namespace spatter::profiler {
 

@@ -39,7 +39,7 @@ class Run:
             self.code, self.messages = process.returncode, process.stdout + process.stderr
             self.result = json.loads(result.read_text()) if result.exists() else None
             lines = log.read_text().splitlines() if log.exists() else []
-        self.passes = [json.loads(line) for line in lines if "move_" in line]
+        self.passes = [json.loads(line) for line in lines if re.search("move_|sum_rows", line)]
         self.rows = self.result["benchmarks"] if self.result else []
         self.others = self.result["not_measured"] if self.result else []
 
@@ -86,14 +86,22 @@ class Kernels(BackendTest):
                     run = Run(f"{ONCE} --block=32 --vec={vec} --impl={variants}", deck=deck)
                     self.assertEqual(run.code, 0, run.messages)
                     launched |= {launch["symbol"] for launch in run.passes}
-        shapes = "--type=f64,f32 --index=i64,i32 --width=1,2,3,4 --vec=1,4,8,16 --bag=15"
+        shapes = "--type=f64,f32 --index=i64,i32 --width=1,2,3,4 --vec=1,4,8,16"
         for length, count in ((600, 1), (50, 3)):
             deck = deck_of_every_form(length, count)
-            deck.append({"kernel": "GatherSum", "pattern": "UNIFORM:40:2", "count": count})
+            deck += [{**entry, "kernel": "Count"} for entry in deck[3:5]]
             run = self.measure(f"{ONCE} --block=32 --impl=coalesced {shapes}", deck=deck)
             launched |= {launch["symbol"] for launch in run.passes}
+        rows = [
+            {"kernel": kernel, "pattern": "UNIFORM:600:1", "offsets": [0, 9, 600], "count": count}
+            for kernel in ("GatherSum", "SpMV", "GatherChain")
+            for count in (1, 2)
+        ]
+        shapes = "--type=f64,f32 --index=i64,i32 --width=1,4 --vec=4"
+        run = self.measure(f"{ONCE} --block=32 --impl=coalesced {shapes}", deck=rows)
+        launched |= {launch["symbol"] for launch in run.passes}
         ptx = subprocess.check_output([PROFILER, BENCH, "--print-ptx"], text=True)
-        self.assertEqual(launched, set(re.findall(r"\.entry (\w*move_\w+)", ptx)))
+        self.assertEqual(launched, set(re.findall(r"\.entry (\w*(?:move_|sum_rows)\w+)", ptx)))
 
     def test_a_wrong_index_fails_the_check(self):
         deck = deck_of_every_form(100, 1) + deck_of_every_form(100, 9)

@@ -42,6 +42,7 @@ def test_each_change_is_a_checked_row_against_the_plain_loop_on_base_pages(edges
         "huge-pages",
         "prefetch",
         "padded",
+        "owned",
         "private",
     }
     speedups = [change["speedup"] for change in explanation["changes"]]
@@ -60,7 +61,7 @@ def test_each_change_is_a_checked_row_against_the_plain_loop_on_base_pages(edges
     words = " ".join(done.stdout.split())
     assert "6000 in rows of 2, to 3000 distinct elements; 100% of each line is used" in words
     assert explanation["evidence"] in words and "leaves out your loop's arithmetic" in words
-    assert "timing 8 changes" in done.stderr
+    assert "timing 9 changes" in done.stderr
     assert max(map(len, done.stdout.splitlines())) <= 100
 
 
@@ -70,7 +71,7 @@ def test_each_change_is_a_checked_row_against_the_plain_loop_on_base_pages(edges
         ("--kernel=gather --rows=999 --elements=500 --width=4 --type=f32", "renumber soa i32"),
         ("--kernel=gathersum --rows=999 --elements=500 --bag=7 --index=i32", "renumber f32"),
         ("--kernel=gathermulti --elements=500 --rand=100", "renumber f32 i32"),
-        ("--pattern=5,0,5,9 --count=300 --kernel=scatteradd", "f32 i32 private"),
+        ("--pattern=5,0,5,9 --count=300 --kernel=scatteradd", "f32 i32 owned private"),
         ("--pattern=5,0,5,9 --count=3 --delta=0 --kernel=gs", "renumber f32 i32"),
     ],
 )
@@ -85,6 +86,43 @@ def test_only_the_changes_that_apply_are_tried(flags, changes):
     )
     assert tried(document) == {"sort", *changes.split()}
     assert not [entry for entry in document["not_measured"] if entry["status"] == "failed"]
+
+
+def test_adds_that_meet_are_taken_to_be_serial_unless_the_user_says(edges, tmp_path):
+    flags = [f"--deck={edges}", "--kernel=ScatterAdd", "--backend=openmp", *QUICK]
+    two = {"OMP_NUM_THREADS": 2}
+    text = run(BENCH, *flags, f"--benchmark_out={tmp_path}/r.json", env=two).stdout
+    document = json.loads((tmp_path / "r.json").read_text())
+    given, *changed = document["benchmarks"]
+    assert "/omp_threads:1/" in given["name"] and "atomic adds" not in given["label"]
+    needs = {change["change"]: change["needs"] for change in document["explanations"][0]["changes"]}
+    ways = {name for name, need in needs.items() if need == "a loop that is serial today"}
+    assert ways == {"atomic", "owned", "private"}
+    for row in changed:
+        is_way = row["name"].split("change:")[1].split("/")[0] in ways
+        assert ("/omp_threads:1/" in row["name"]) != is_way
+    assert "taken to be serial" in text
+
+    document = result(*flags, "--adds=atomic", env=two)
+    assert "atomic adds" in document["benchmarks"][0]["label"]
+    assert {"owned", "private"} <= tried(document) and "atomic" not in tried(document)
+    assert {change["needs"] for change in document["explanations"][0]["changes"]} == {None}
+
+
+def test_reordering_keeps_rows_of_any_length_whole(tmp_path):
+    entry = {
+        "kernel": "SpMV",
+        "pattern": [9, 8, 7, 1, 5, 4],
+        "offsets": [0, 3, 3, 4, 6],
+        "count": 1,
+    }
+    (tmp_path / "a.json").write_text(json.dumps(entry))
+    flags = [f"--deck={tmp_path}/a.json", *CPU]
+    run(BENCH, *flags, f"--export-permutations={tmp_path}", f"--export-deck={tmp_path}/b.json")
+    assert list(np.load(tmp_path / "a.0.sort.rows.npy")) == [2, 3, 0]
+    assert json.loads((tmp_path / "b.json").read_text())[1]["pattern"] == [1, 5, 4, 9, 8, 7]
+    document = result(*flags)
+    assert {"sort", "renumber"} <= tried(document) and not document["not_measured"]
 
 
 def test_an_ordered_list_is_told_that_sorting_gains_nothing():

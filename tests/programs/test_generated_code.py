@@ -5,6 +5,7 @@ import re
 from itertools import product
 
 import pytest
+
 from harness import (
     BENCH,
     BUILD,
@@ -26,9 +27,9 @@ PLAIN, COALESCED, READ_ONLY, STREAMING, BYPASS = range(5)
 FORMS = [
     (0, 0, 0, "st"), (1, 0, 0, "st"), (0, 1, 0, "st"), (1, 1, 0, "st"), (0, 1, 0, "add"),
     (0, 1, 0, "atomic"), (0, 1, 0, "atomic"), (1, 0, 1, "st"), (0, 1, 1, "st"),
-    (1, 1, 0, "add"), (1, 1, 0, "atomic"), None, (1, 1, 0, "atomic"), (0, 1, 1, "atomic"),
+    (1, 1, 0, "add"), (1, 1, 0, "atomic"), (1, 1, 0, "atomic"), (0, 1, 1, "atomic"),
 ]  # fmt: skip
-FOR_ELEMENTS = [number for number, form in enumerate(FORMS) if form]  # a sum is for rows alone
+FOR_ELEMENTS = range(len(FORMS))  # those after them are Count's, which has only row kernels
 
 
 @needs("valgrind")
@@ -155,15 +156,19 @@ def test_cuda_replays_store_each_element_and_never_divide_in_a_loop():
 @needs_opencl
 @pytest.mark.parametrize(
     ("tests", "flags"),
-    [("OneWriter*", ["--data-races", "--uniform-writes"]), ("Several*", []), ("Types*", [])],
+    [
+        ("OneWriter*", ["--data-races", "--uniform-writes"]),
+        ("Several*", []),
+        ("Types*", []),
+        ("FromEmpty*", ["--data-races"]),
+        ("OneRowHolds*", []),
+    ],
 )
 def test_opencl_conforms_under_oclgrind(tmp_path, tests, flags):
     log = tmp_path / "log"
     program = [BUILD / "tests/conformance_test", f"--gtest_filter=*.{tests}OpenCL*"]
-    assert (
-        "PASSED  ] 12 tests"
-        in run("oclgrind", "--check-api", *flags, "--log", log, *program).stdout
-    )
+    text = run("oclgrind", "--check-api", *flags, "--log", log, *program).stdout
+    assert "OpenCL_SpMV" in text and "SKIPPED" not in text
     assert log.read_text() == ""
 
 
@@ -182,7 +187,7 @@ def test_oclgrind_counts_the_bytes_that_we_report(case):
     flags = ["--backend=opencl", *case.split(), "--elements=1000", "--stride=3", "--impl=plain"]
     flags += ["--vec=1", "--allocator=default", *FAST, "--benchmark_dry_run"]
     text = run("oclgrind", "--inst-counts", BENCH, *flags).stdout
-    counts = re.split(r"kernel '(?:list_plain|rows)':", text)[1].split("\n\n")[0]
+    counts = re.split(r"kernel '(?:list_plain|rows|sums)':", text)[1].split("\n\n")[0]
     (row,) = rows(*flags)
     counted = sum(map(int, re.findall(r"(?:load|store) global \((\d+) bytes\)", counts)))
     assert counted == row["bytes_moved"] + row["index_bytes"]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+
 from harness import (
     BACKENDS,
     BENCH,
@@ -165,8 +166,9 @@ def test_matrices_agree_with_scipy(tmp_path, name):
         return
     assert [entry["pattern"] for entry in exported(tmp_path, f"--matrix={file}")] == [
         list(csr.indices)
-    ] * 2
+    ] * 3
     assert [row["name"].split("/")[::3][:2] for row in rows(*ONE_WAY, f"--matrix={file}")] == [
         ["Gather", file.name],
         ["ScatterAdd", file.name],
+        ["SpMV", file.name],
     ]

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+
 from harness import BACKENDS, BENCH, FAST, names, result, rows, run, write_deck
 
 ONCE = ["--allocator=default", "--benchmark_dry_run", *FAST]
@@ -87,7 +88,7 @@ def test_export_says_what_it_drops(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--kernel=gather --bag=4", "it is for GatherSum"),
+        ("--kernel=gather --bag=4", "it is for GatherChain, GatherSum, SpMV"),
         ("--kernel=muscl --type=f32", "means nothing for Muscl"),
         ("--kernel=copy --zipf=1", "not an axis of Copy"),
         ("--type=f16", "none of f64, f32"),

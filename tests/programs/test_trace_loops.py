@@ -5,10 +5,12 @@ import re
 import shutil
 
 import pytest
-from harness import FAST, needs, rows, run
 from tracing import SOURCES, TRACE, build, needs_tracer, place, trace
 
+from harness import FAST, needs, rows, run
+
 pytestmark = needs_tracer
+ATOMIC = {"atomic", "library"}
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2", "-O3 -march=native -funroll-loops"])
 
 
@@ -24,11 +26,22 @@ def entry(kernel, pattern, type="f64", index="i32", **shape):
     return {"kernel": kernel, "count": 1, "type": type} | known | shape | lists
 
 
-def check(folder, source, line, expected_from):
+def adding(expected, threads, is_atomic=False):
+    if not expected["kernel"].endswith("Add"):
+        return expected
+    if is_atomic or threads > 1:
+        return expected | {"adds": "atomic" if is_atomic else "owned"}
+    return expected | {"omp-threads": 1}
+
+
+def check(folder, source, line, expected_from, shared=()):
     build(*line.split(), SOURCES / source, "-o", folder / "loops", cwd=folder)
     for threads in (1, 2):
         traced = trace(folder / "loops", flags=["--top=50"], threads=threads)
-        expected = {place(source, mark): e for mark, e in expected_from(*traced.lists).items()}
+        expected = {
+            place(source, mark): adding(e, threads if mark in shared else 1, mark in ATOMIC)
+            for mark, e in expected_from(*traced.lists).items()
+        }
         assert sorted(traced.entries) == sorted(expected), traced.table
         for line_, found in traced.entries.items():
             assert "sample" not in found["name"]

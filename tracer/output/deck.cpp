@@ -110,6 +110,18 @@ bool are_copies(const Entry& a, const Entry& b) {
          same(a.scatter, b.scatter);
 }
 
+// Only an atomic hook records an update at once. Threads that add without one must keep apart.
+void add_way_to_add(DeckWriter& deck, const Side& side) {
+  const auto any_site = [&](const auto& holds) {
+    return std::ranges::any_of(side.array, holds, &Trail::site);
+  };
+  if (any_site([](const Site* site) { return site->kind == Kind::kUpdate; }))
+    return deck.add("adds", "atomic");
+  if (any_site([](const Site* site) { return site->logs.size() > 1; }))
+    return deck.add("adds", "owned");
+  deck.add("omp-threads", 1);
+}
+
 std::string name_of(const Entry& entry) {
   std::string name = entry.place.text();
   if (!entry.place.function.empty()) name += " " + entry.place.function;
@@ -166,8 +178,9 @@ std::vector<Entry> entries_of(const std::vector<Side>& sides) {
   return distinct;
 }
 
-void write_deck(std::ostream& out, const std::vector<Entry>& entries, Tracker& tracker) {
-  DeckWriter deck(out);
+void write_deck(std::ostream& out, DeckFormat format, const std::vector<Entry>& entries,
+                Tracker& tracker) {
+  DeckWriter deck(out, format);
   for (const Entry& entry : entries) {
     const Side& main = entry.main_side();
     deck.start_entry(name_of(entry), entry.kernel(), 1);
@@ -176,6 +189,7 @@ void write_deck(std::ostream& out, const std::vector<Entry>& entries, Tracker& t
     if (main.shape.width > 1) deck.add("width", static_cast<Index>(main.shape.width));
     if (main.bag != 0) deck.add("bag", static_cast<Index>(main.bag));
     if (entry.fields > 1) deck.add("fields", static_cast<Index>(entry.fields));
+    if (main.kind == Kind::kUpdate) add_way_to_add(deck, main);
     const auto add_list = [&](std::string_view key, const Side& side) {
       deck.add(key, rows_of(side.array, side.place.is_fortran, tracker).indices);
     };

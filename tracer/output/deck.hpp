@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "patterns/deck_writer.hpp"
 #include "tracer/loops/analysis.hpp"
 
 namespace spatter::tracer {
@@ -31,6 +32,7 @@ struct Entry {
 /// Joins the sides of each loop.
 std::vector<Entry> entries_of(const std::vector<Side>& sides);
 
-void write_deck(std::ostream& out, const std::vector<Entry>& entries, Tracker& tracker);
+void write_deck(std::ostream& out, DeckFormat format, const std::vector<Entry>& entries,
+                Tracker& tracker);
 
 }  // namespace spatter::tracer

@@ -62,7 +62,8 @@ void set_skip(Command& command, const std::string& text) {
 void add_run_flags(Flags& flags, Command& c) {
   using Text = const std::string&;
   flags.start_group("Options of run");
-  flags.add("--output,-o", "FILE", "Write the deck", [&](Text t) { c.deck_file = t; });
+  flags.add("--output,-o", "FILE", "Write the deck: JSON, or arrays if FILE ends in .npz",
+            [&](Text t) { c.deck_file = t; });
   flags.add("--function", "NAMES",
             "Only these functions: a list with commas, where * matches anything",
             [&](Text t) { add_names(c.choice.functions, t); });

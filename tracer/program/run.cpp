@@ -103,7 +103,9 @@ void report(const Command& command, const std::vector<const Module*>& modules,
 
   const fs::path deck = deck_of_rank(command, modules[0]->rank);
   if (deck.empty()) return;
-  const auto write = [&](std::ostream& out) { write_deck(out, entries, tracker); };
+  const auto write = [&](std::ostream& out) {
+    write_deck(out, deck_format_of(deck), entries, tracker);
+  };
   const bool is_whole = !entries.empty() && ending.signal == 0 && ending.code == 0;
   if (const auto previous = write_outcome(deck, is_whole, write))
     fmt::print(stderr, "The earlier deck is kept as {}\n", printable(previous->native()));

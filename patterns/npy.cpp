@@ -1,4 +1,4 @@
-#include "patterns/read/npy.hpp"
+#include "patterns/npy.hpp"
 
 #include <fmt/format.h>
 
