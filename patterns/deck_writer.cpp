@@ -56,6 +56,14 @@ void DeckWriter::add(std::string_view key, std::span<const Index> list, const Ba
   out_ << text << ']';
 }
 
+void DeckWriter::add_source(std::string_view file, Index line, std::string_view function) {
+  out_ << R"(, "source": {)";
+  if (line != 0) out_ << fmt::format(R"("file": {}, "line": {}, )", json_string(file), line);
+  out_ << R"("function": )" << json_string(function) << '}';
+}
+
+void DeckWriter::add_weight(double weight) { out_ << fmt::format(R"(, "weight": {:.6g})", weight); }
+
 void DeckWriter::start_entry(std::string_view name, const Pattern& pattern, bool atomic_writes) {
   const bool replayed =
       replays_in_spatter_2(pattern.gather) && replays_in_spatter_2(pattern.scatter);

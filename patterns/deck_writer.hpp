@@ -24,6 +24,9 @@ class DeckWriter {
   /// The list `repeats` times over, each time from its base.
   void add(std::string_view key, std::span<const Index> list, const Bases& bases = {},
            Index repeats = 1);
+  /// The key `source`. A `line` of 0 is not known, and leaves only the function.
+  void add_source(std::string_view file, Index line, std::string_view function);
+  void add_weight(double weight);
   void finish();
 
  private:

@@ -16,7 +16,8 @@ namespace spatter::profiler {
 using LaneOffsets = std::array<std::uint32_t, ptx::kWarpSize>;
 inline constexpr std::uint32_t kIdle = ~std::uint32_t{0};
 
-/// The wavefronts of one request of `bytes` a lane, and those that it would take with no conflict.
+/// The wavefronts of one request for the aligned `bytes` around each lane's offset, and those that
+/// it would take with no conflict.
 Cost wavefronts_of(const LaneOffsets& offsets, unsigned bytes, ptx::Access access);
 
 /// The distinct requests of one instruction, and how often each was made.

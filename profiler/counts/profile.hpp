@@ -38,12 +38,17 @@ struct Cost {
   std::uint64_t requests = 0;
   std::uint64_t actual = 0;
   std::uint64_t ideal = 0;
+  /// Over the atomic requests, the sum of the most lanes that share one address.
+  std::uint64_t atomic_rounds = 0;
 
+  /// Of one atomic instruction.
+  bool is_contended() const { return atomic_rounds >= 2 * requests; }
   std::uint64_t excess() const { return actual - ideal; }
   Cost& operator+=(const Cost& other) {
     requests += other.requests;
     actual += other.actual;
     ideal += other.ideal;
+    atomic_rounds += other.atomic_rounds;
     return *this;
   }
 };
@@ -71,6 +76,9 @@ struct Metrics {
   SpaceCost global;  ///< In sectors.
   SpaceCost shared;  ///< In wavefronts.
 
+  std::uint64_t atomic_rounds() const {
+    return global.all.atomic_rounds + shared.all.atomic_rounds;
+  }
   Metrics& operator+=(const Metrics& other) {
     global += other.global;
     shared += other.shared;
@@ -130,12 +138,15 @@ struct AccessProfile {
   bool is_uncoalesced = false;
 };
 
-/// One load, store or atomic of an array in shared memory. Its excess is its bank conflicts.
+/// One load, store or atomic of an array in shared memory, with the neighbours that ptxas merges
+/// into it. Its excess is its bank conflicts.
 struct SharedAccessProfile {
   Place place;
   ptx::Access access = ptx::Access::kLoad;
   std::string array;
   Cost wavefronts;
+  unsigned bytes = 0;      ///< For each lane.
+  bool is_unsure = false;  ///< ptxas may merge it with accesses that are counted apart.
 };
 
 /// What `pad_bytes` after every `row_bytes` of an array would do to all its accesses.
@@ -165,6 +176,14 @@ struct Assumption {
   std::string depends_on;
 };
 
+/// The launches of one kernel that no card would start, for one cause.
+struct RefusedLaunches {
+  std::string kernel;
+  SourcePlace launched_at;  ///< The first time.
+  std::string cause;
+  std::uint64_t count = 0;
+};
+
 struct GraphPoint {
   std::uint64_t order = 0;  ///< Which visit it was, from 0.
   std::size_t buffer = 0;
@@ -174,7 +193,8 @@ struct GraphPoint {
 /// Buffers are referred to by their place in `buffers`.
 struct Profile {
   Settings settings;
-  bool is_complete = true;  ///< False if the program or a kernel ended early.
+  bool is_complete = true;  ///< False if the program or a kernel failed, or a launch was refused.
+  std::vector<RefusedLaunches> refused;
   std::vector<LaunchProfile> launches;
   std::vector<KernelProfile> kernels;
   Metrics metrics;

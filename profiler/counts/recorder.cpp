@@ -3,51 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "profiler/counts/places.hpp"
 #include "profiler/ptx/warp.hpp"
 #include "text/text.hpp"
 
 namespace spatter::profiler {
-namespace {
-
-// What one request touches. An access is aligned and at most 32 bytes wide, so it has one sector.
-struct Footprint {
-  std::size_t addresses = 0;  // Distinct ones.
-  std::size_t count = 0;
-  ptx::Lanes sectors;  // The first `count`: distinct, and in order.
-
-  explicit Footprint(const ptx::Request& request) {
-    if (!take_dense(request)) take_any(request);
-  }
-
-  // The usual request: a whole warp at one address, or at even steps that skip no sector.
-  bool take_dense(const ptx::Request& request) {
-    const ptx::Lanes& at = request.addresses;
-    const std::uint64_t step = at[1] - at[0];
-    if (request.lanes != ptx::kAllLanes || step > kRegionBytes) return false;
-    std::uint64_t uneven = 0;
-    for (unsigned lane = 1; lane < ptx::kWarpSize; ++lane) uneven |= at[lane] - at[lane - 1] - step;
-    if (uneven != 0) return false;
-    addresses = step == 0 ? 1 : ptx::kWarpSize;
-    count = at.back() / kRegionBytes - at[0] / kRegionBytes + 1;
-    std::iota(sectors.begin(), sectors.begin() + count, at[0] / kRegionBytes);
-    return true;
-  }
-
-  void take_any(const ptx::Request& request) {
-    auto* end = sectors.data();
-    ptx::for_each_lane(request.lanes, [&](unsigned lane) { *end++ = request.addresses[lane]; });
-    if (!std::is_sorted(sectors.data(), end)) std::sort(sectors.data(), end);
-    end = std::unique(sectors.data(), end);
-    addresses = end - sectors.data();
-    for (std::size_t i = 0; i < addresses; ++i) sectors[i] /= kRegionBytes;
-    count = std::unique(sectors.data(), end) - sectors.data();
-  }
-};
-
-}  // namespace
 
 void Recorder::begin(const ptx::Program& program, const SourcePlace& launched_at) {
   if (kernel_ != nullptr) kernel_->totals.metrics += launch_;
@@ -86,16 +47,12 @@ BufferVisits& Recorder::visits_of(Site& site, std::size_t buffer) {
 void Recorder::on_request(const ptx::Request& request) {
   const Footprint footprint(request);
   const ptx::Lanes& sectors = footprint.sectors;
-  const std::size_t count = footprint.count;
+  const std::size_t count = footprint.cost.actual;
   Site& site = kernel_->sites[&request.instruction - kernel_->program->code.data()];
   site.access = request.access;
   site.element_bytes = request.element_bytes;
-  const Cost cost{1, count,
-                  (footprint.addresses * request.bytes + kRegionBytes - 1) / kRegionBytes};
-  site.sectors += cost;
-  launch_.global.add(request, cost);
-  // A request that is only out of step with the sectors takes one more than the ideal.
-  if (cost.excess() >= std::max<std::uint64_t>(cost.ideal, 2)) site.uncoalesced_sectors += count;
+  site.sectors.add(footprint.cost);
+  launch_.global.add(request, footprint.cost);
 
   const auto buffer_of = [&](std::size_t i) {
     return ptx::buffer_number(sectors[i] * kRegionBytes);
@@ -144,7 +101,7 @@ KernelProfile Recorder::summarise(const KernelSites& kernel,
   // The code is not in the order of the text.
   std::vector<std::pair<const char*, std::size_t>> used;
   for (std::size_t i = 0; i < kernel.sites.size(); ++i) {
-    if (kernel.sites[i].sectors.requests > 0)
+    if (kernel.sites[i].sectors.cost.requests > 0)
       used.emplace_back(kernel.program->code[i].statement->name.data(), i);
   }
   std::sort(used.begin(), used.end());
@@ -153,8 +110,8 @@ KernelProfile Recorder::summarise(const KernelSites& kernel,
     AccessProfile access{place_of(*kernel.program, kernel.program->code[i], profile.launched_at),
                          site.access,
                          {},
-                         site.sectors,
-                         2 * site.uncoalesced_sectors >= site.sectors.actual};
+                         site.sectors.cost,
+                         site.sectors.is_uncoalesced()};
     for (const std::size_t buffer : site.buffers) access.buffers.push_back(places.at(buffer));
     profile.accesses.push_back(std::move(access));
   }

@@ -7,6 +7,7 @@
 
 #include "profiler/counts/access_graph.hpp"
 #include "profiler/counts/buffer_visits.hpp"
+#include "profiler/counts/footprint.hpp"
 #include "profiler/counts/profile.hpp"
 #include "profiler/counts/shared_recorder.hpp"
 #include "profiler/ptx/memory.hpp"
@@ -37,8 +38,7 @@ class Recorder : public ptx::Observer {
   struct Site {
     ptx::Access access = ptx::Access::kLoad;
     unsigned element_bytes = 0;
-    Cost sectors;
-    std::uint64_t uncoalesced_sectors = 0;
+    SectorTally sectors;
     std::vector<std::size_t> buffers;  // In the order of first use.
     std::size_t highest_buffer = 0;
     std::size_t latest_buffer = 0;

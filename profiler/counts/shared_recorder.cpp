@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "profiler/counts/footprint.hpp"
 #include "profiler/counts/places.hpp"
 #include "profiler/ptx/warp.hpp"
 #include "profiler/source/kernel_names.hpp"
@@ -23,6 +24,9 @@ std::string array_name(std::string_view symbol) {
 }  // namespace
 
 Cost SharedRecorder::add(const ptx::Request& request) {
+  const Merge& merge = merge_of(request.instruction);
+  if (merge.role == Merge::Role::kAbsorbed) return {};
+  const unsigned bytes = merge.role == Merge::Role::kLeads ? merge.bytes : request.bytes;
   LaneOffsets offsets;
   for (unsigned lane = 0; lane < ptx::kWarpSize; ++lane) {
     offsets[lane] = (request.lanes >> lane & 1) != 0
@@ -35,9 +39,10 @@ Cost SharedRecorder::add(const ptx::Request& request) {
   while (array + 1 < arrays.size() && arrays[array + 1].offset <= first) ++array;
 
   Site& site = sites_[{&request.instruction, array}];
-  const Cost cost = wavefronts_of(offsets, request.bytes, request.access);
+  Cost cost = wavefronts_of(offsets, bytes, request.access);
+  cost.atomic_rounds = atomic_rounds_of(request);
   site.cost += cost;
-  site.requests.bytes = request.bytes;
+  site.requests.bytes = bytes;
   site.requests.access = request.access;
   if (site.is_irregular || site.requests.counts[offsets]++ > 0) return cost;
   if (++kept_ > kMostKept || site.requests.counts.size() > kMostForOne) {
@@ -51,7 +56,7 @@ Cost SharedRecorder::add(const ptx::Request& request) {
 void SharedRecorder::summarise(KernelProfile& kernel) const {
   struct Array {
     std::vector<const SharedRequests*> instructions;
-    bool is_irregular = false;
+    bool can_try_padding = true;
   };
   // Without a declaration, a kernel can still address dynamic shared memory from 0.
   const auto declared = [&](std::size_t array) {
@@ -61,17 +66,18 @@ void SharedRecorder::summarise(KernelProfile& kernel) const {
   std::map<std::size_t, Array> arrays;
   for (const auto& [key, site] : sites_) {
     const auto [instruction, array] = key;
+    const bool is_unsure = merge_of(*instruction).is_unsure;
     kernel.shared_accesses.push_back({place_of(program_, *instruction, kernel.launched_at),
                                       site.requests.access, array_name(declared(array).name),
-                                      site.cost});
+                                      site.cost, site.requests.bytes, is_unsure});
     arrays[array].instructions.push_back(&site.requests);
-    arrays[array].is_irregular |= site.is_irregular;
+    arrays[array].can_try_padding &= !site.is_irregular && !is_unsure;
   }
   std::stable_sort(
       kernel.shared_accesses.begin(), kernel.shared_accesses.end(),
       [](const auto& a, const auto& b) { return a.place.ptx_line < b.place.ptx_line; });
   for (const auto& [number, array] : arrays) {
-    if (array.is_irregular) continue;
+    if (!array.can_try_padding) continue;
     if (const auto padding = best_padding(array.instructions, declared(number).offset))
       kernel.paddings.emplace_back(array_name(declared(number).name), *padding);
   }

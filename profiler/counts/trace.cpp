@@ -5,55 +5,134 @@
 #include <algorithm>
 
 #include "patterns/deck_writer.hpp"
-#include "profiler/counts/profile.hpp"
-#include "profiler/ptx/warp.hpp"
-#include "text/input_error.hpp"
+#include "profiler/counts/address_forms.hpp"
+#include "profiler/counts/places.hpp"
+#include "profiler/source/kernel_names.hpp"
+#include "text/text.hpp"
 
 namespace spatter::profiler {
+namespace {
+
+bool is_irregular(const SectorTally& tally) {
+  return tally.cost.requests > 0 && (tally.is_uncoalesced() || tally.cost.is_contended());
+}
+
+// Sectors, and the rounds of each atomic request after its first.
+std::uint64_t turns_of(const Cost& cost) {
+  return cost.actual + cost.atomic_rounds - std::min(cost.atomic_rounds, cost.requests);
+}
+
+}  // namespace
+
+void Trace::begin(const ptx::Program& program, const SourcePlace& launched_at) {
+  program_ = &program;
+  launched_at_ = launched_at;
+  if (!loaded_widths_.contains(&program)) loaded_widths_[&program] = loaded_widths(program);
+}
+
+Trace::Site& Trace::site_of(const ptx::Request& request) {
+  const ptx::Instruction& in = request.instruction;
+  Site& site = sites_[&in];
+  if (site.line != nullptr) return site;
+  const Place place = place_of(*program_, in, launched_at_);
+  const std::uint32_t number = place.source.line != 0 ? place.source.line : place.ptx_line;
+  Line& line = lines_[{program_->kernel->name, place.source.file, number, request.access}];
+  if (line.instructions.empty()) {
+    line.function = label_of(program_->kernel->name);
+    line.source = place.source;
+    line.ptx_line = place.ptx_line;
+    line.access = request.access;
+  }
+  line.instructions.push_back(&in);
+  site.line = &line;
+  site.index_bytes = loaded_widths_[program_][in.sources[0]];
+  return site;
+}
 
 void Trace::add(const ptx::Request& request) {
-  const std::int64_t elements =
-      std::popcount(request.lanes) * (request.bytes / request.element_bytes);
-  size_ += elements;
-  if (size_ > kMostIndices) {
-    throw InputError(
-        fmt::format("a deck holds at most {} indices; export a smaller launch", kMostIndices));
+  Site& site = site_of(request);
+  const Cost cost = Footprint(request).cost;
+  site.launch.add(cost);
+  site.total.add(cost);
+  std::unique_ptr<Sample>& sample = site.line->running;
+  if (!sample) {
+    sample = std::make_unique<Sample>(memory_.budget());
+    running_.push_back(site.line);
   }
-  charge_.add(2 * sizeof(std::int64_t) * elements);  // Here, and again while it is written.
-  List* list = nullptr;
+  sample->charge.add(TracedList::kBytesForAnAccess * std::popcount(request.lanes));
+  TracedList* list = nullptr;
   const ptx::Buffer* previous = nullptr;
   ptx::for_each_lane(request.lanes, [&](unsigned lane) {
-    const std::uint64_t address = request.addresses[lane];
-    const ptx::Buffer* buffer = memory_.find(address);
+    const ptx::Buffer* buffer = memory_.find(request.addresses[lane]);
     if (buffer != previous) {
-      list = &lists_[{buffer->number(), request.access}];
+      list = &sample->lists.try_emplace({buffer->number(), request.bytes}, buffer->name(), request)
+                  .first->second;
       previous = buffer;
-      if (list->offsets.empty()) list->buffer = buffer->name();
-      list->element_bytes = std::min(list->element_bytes, request.element_bytes);
     }
-    for (unsigned at = 0; at < request.bytes; at += request.element_bytes) {
-      list->offsets.push_back(static_cast<std::int64_t>(address + at - buffer->address()));
-    }
+    list->add(request.instruction, site.index_bytes,
+              static_cast<std::int64_t>(request.addresses[lane] - buffer->address()));
   });
 }
 
+void Trace::end() {
+  for (Line* line : std::exchange(running_, {})) {
+    std::unique_ptr<Sample> sample = std::move(line->running);
+    std::set<const ptx::Instruction*> irregular;
+    for (const ptx::Instruction* in : line->instructions) {
+      const SectorTally tally = std::exchange(sites_[in].launch, {});
+      if (!is_irregular(tally)) continue;
+      irregular.insert(in);
+      sample->cost += tally.cost;
+    }
+    for (auto& [key, list] : sample->lists) list.keep_only(irregular);
+    std::erase_if(sample->lists, [](const auto& item) { return item.second.empty(); });
+    if (!sample->lists.empty()) keep(*line, std::move(sample));
+  }
+}
+
+void Trace::keep(Line& line, std::unique_ptr<Sample> sample) {
+  const std::uint64_t turns = turns_of(sample->cost);
+  Bucket& bucket = line.buckets[std::bit_floor(turns)];
+  if (!bucket.first) bucket.first = std::move(sample);
+  bucket.turns += turns;
+  line.turns += turns;
+}
+
+bool Trace::is_exported(const Line& line) const {
+  return !line.buckets.empty() &&
+         std::ranges::any_of(line.instructions, [&](const ptx::Instruction* in) {
+           return is_irregular(sites_.at(in).total);
+         });
+}
+
+bool Trace::empty() const {
+  return std::ranges::none_of(lines_, [&](const auto& item) { return is_exported(item.second); });
+}
+
 void Trace::write_deck(std::ostream& out) const {
+  std::vector<const Line*> lines;
+  for (const auto& [key, line] : lines_) {
+    if (is_exported(line)) lines.push_back(&line);
+  }
+  std::ranges::stable_sort(lines, std::greater(), &Line::turns);
   DeckWriter writer(out);
-  for (const auto& [key, list] : lists_) {
-    const ptx::Access access = key.second;
-    std::vector<Index> indices = list.offsets;
-    // A deck has no type under 4 bytes. Counting words keeps the replay on the kernel's sectors.
-    const unsigned unit = std::max(list.element_bytes, 4U);
-    for (Index& index : indices) index >>= std::countr_zero(unit);
-    Pattern pattern;
-    pattern.length = std::ssize(indices);
-    (access == ptx::Access::kLoad ? pattern.gather : pattern.scatter) =
-        Side{IndexList(std::move(indices))};
-    writer.start_entry(
-        fmt::format("{} {}s of {} bytes{}", list.buffer, name_of(access), list.element_bytes,
-                    unit == list.element_bytes ? "" : ", as 4-byte words"),
-        pattern, access == ptx::Access::kAtomic);
-    writer.add("type", unit == 4 ? "f32" : "f64");
+  for (const Line* line : lines) {
+    // Half of the line's cost lies in launches of this size or smaller.
+    auto typical = line->buckets.begin();
+    for (std::uint64_t sum = typical->second.turns; 2 * sum < line->turns;)
+      sum += (++typical)->second.turns;
+    const Sample& sample = *typical->second.first;
+    const std::string place =
+        line->source.line != 0 ? text_of(line->source) : fmt::format("PTX line {}", line->ptx_line);
+    std::vector<const TracedList*> lists;
+    for (const auto& [key, list] : sample.lists) lists.push_back(&list);
+    for (const TracedEntry& entry : entries_of(lists)) {
+      entry.write(writer, place, line->access);
+      writer.add_source(shareable_path(line->source.file), line->source.line, line->function);
+      writer.add_weight(static_cast<double>(line->turns) /
+                        static_cast<double>(turns_of(sample.cost)));
+      writer.add("device", "gpu");
+    }
   }
   writer.finish();
 }

@@ -121,10 +121,12 @@ Profile Application::run(const Progress& progress) {
   for (current_ = 0; current_ < steps_.size(); ++current_) {
     const Step& step = steps_[current_];
     recorder_.begin(*step.program);
+    if (profile_.settings.keeps_trace) trace_.begin(*step.program);
     try {
       in_launch(current_, steps_.size(), [&] {
         profile_.launches[current_].work = device_.run(*step.program, step.launch, *this);
         profile_.launches[current_].metrics = recorder_.metrics();
+        trace_.end();
       });
     } catch (const ptx::Fault& fault) {
       const std::string place = steps_.size() == 1 ? "" : fmt::format("launch {}: ", current_);

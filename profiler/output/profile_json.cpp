@@ -84,6 +84,7 @@ Json json_of(const KernelProfile& kernel) {
   add_score(json, kernel.score);
   add_sectors(json, kernel.metrics.global.all);
   add_wavefronts(json, kernel.metrics.shared.all);
+  json["atomic_rounds"] = kernel.metrics.atomic_rounds();
   json["metrics"] = json_of(kernel.metrics);
   json["paddings"] = Json::array();
   for (const auto& [array, padding] : kernel.paddings) {
@@ -129,6 +130,19 @@ Json json_of(const Assumption& assumption) {
   return json;
 }
 
+Json json_of(const RefusedLaunches& refused) {
+  return {{"kernel", refused.kernel},
+          {"launched_at", json_of(refused.launched_at)},
+          {"cause", refused.cause},
+          {"launches", refused.count}};
+}
+
+// Of an access to either memory.
+void add_rounds(Json& json, const Cost& cost) {
+  json["atomic_rounds"] = cost.atomic_rounds;
+  json["contended"] = cost.is_contended();
+}
+
 template <class Item>
 Json json_of(const std::vector<Item>& items) {
   Json json = Json::array();
@@ -159,6 +173,7 @@ Json accesses_of(const Profile& profile) {
       json["sectors_per_request"] =
           static_cast<double>(access.sectors.actual) / static_cast<double>(access.sectors.requests);
       json["uncoalesced"] = access.is_uncoalesced;
+      add_rounds(json, access.sectors);
       list.push_back(std::move(json));
     }
   }
@@ -174,6 +189,9 @@ Json shared_accesses_of(const Profile& profile) {
       json["array"] = access.array;
       json["requests"] = access.wavefronts.requests;
       add_wavefronts(json, access.wavefronts);
+      add_rounds(json, access.wavefronts);
+      json["bytes"] = access.bytes;
+      json["unsure"] = access.is_unsure;
       list.push_back(std::move(json));
     }
   }
@@ -191,6 +209,10 @@ Json graph_of(const Profile& profile) {
   return graph;
 }
 
+void print(std::ostream& out, const Json& json) {
+  out << json.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
 }  // namespace
 
 void write_json(std::ostream& out, const Profile& profile, std::string_view input,
@@ -200,6 +222,7 @@ void write_json(std::ostream& out, const Profile& profile, std::string_view inpu
                {"program_version", version},
                {"input", shareable_path(input)}};
   json["complete"] = profile.is_complete;
+  json["refused_launches"] = json_of(profile.refused);
   add_score(json, profile.score);
   json["faar_bytes"] = profile.faar_bytes;
   json["visits"] = profile.visits;
@@ -219,7 +242,13 @@ void write_json(std::ostream& out, const Profile& profile, std::string_view inpu
   json["accesses"] = accesses_of(profile);
   json["shared_accesses"] = shared_accesses_of(profile);
   json["graph"] = graph_of(profile);
-  out << json.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
+  print(out, json);
+}
+
+void copy_as_incomplete(std::istream& in, std::ostream& out) {
+  Json json = Json::parse(in);
+  json["complete"] = false;
+  print(out, json);
 }
 
 }  // namespace spatter::profiler

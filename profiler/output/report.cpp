@@ -26,13 +26,14 @@ std::string frequency_text(const Score& score) {
 }
 
 Cells kernel_row(const std::string& name, std::uint64_t launches, const Metrics& metrics,
-                 const Score& score) {
+                 const Score& score, bool has_atomics) {
   Cells row;
   for (const std::uint64_t count :
        {launches, metrics.global.all.requests, metrics.global.all.actual, metrics.global.all.ideal,
         metrics.shared.all.actual, metrics.shared.all.excess()}) {
     row.push_back(std::to_string(count));
   }
+  row.push_back(has_atomics ? std::to_string(metrics.atomic_rounds()) : "");
   row.push_back(frequency_text(score));
   row.emplace_back(score.class_name().value_or("-"));
   row.push_back(printable(name));
@@ -46,16 +47,17 @@ std::string overview(const Profile& profile) {
                        printable(label_of(launch.symbol)), size_text(launch.grid),
                        size_text(launch.block), launch.work.thread_instructions);
   }
+  const bool has_atomics = profile.metrics.atomic_rounds() > 0;
   std::vector<Cells> rows = {{"launches", "requests", "sectors", "ideal", "wavefronts", "conflicts",
-                              "score", "class", "kernel"}};
+                              has_atomics ? "atomic rounds" : "", "score", "class", "kernel"}};
   std::uint64_t launches = 0;
   for (const KernelProfile& kernel : profile.kernels) {
-    rows.push_back(
-        kernel_row(label_of(kernel.symbol), kernel.launches, kernel.metrics, kernel.score));
+    rows.push_back(kernel_row(label_of(kernel.symbol), kernel.launches, kernel.metrics,
+                              kernel.score, has_atomics));
     launches += kernel.launches;
   }
-  rows.push_back(kernel_row("(all)", launches, profile.metrics, profile.score));
-  return "Kernels\n" + aligned(rows, ">>>>>>><<");
+  rows.push_back(kernel_row("(all)", launches, profile.metrics, profile.score, has_atomics));
+  return "Kernels\n" + aligned(rows, ">>>>>>>><<");
 }
 
 Cells score_row(const std::string& name, const std::string& faar, const Score& score,
@@ -92,13 +94,13 @@ std::string score_table(const Profile& profile) {
 class AccessTable {
  public:
   void add(const Place& place, const std::string& memory, const Cost& cost,
-           const std::string& verdict) {
-    const std::string key =
-        fmt::format("{}:{} {}:{} {} {} {}", place.source.file, place.source.line,
-                    place.library.file, place.library.line, place.instruction, memory, verdict);
+           const std::string& verdict, unsigned bytes = 0) {
+    const std::string key = fmt::format("{}:{} {}:{} {} {} {} {}", place.source.file,
+                                        place.source.line, place.library.file, place.library.line,
+                                        place.instruction, memory, verdict, bytes);
     const auto [known, is_new] = places_.try_emplace(key, lines_.size());
     if (is_new || place.source.line == 0) {
-      lines_.push_back({place, memory, cost, verdict, 0});
+      lines_.push_back({place, memory, cost, verdict, bytes, 0});
     } else {
       lines_[known->second].cost += cost;
       ++lines_[known->second].copies;
@@ -106,20 +108,23 @@ class AccessTable {
   }
 
   std::string text(const std::string& memory_heading, const std::string& unit) const {
-    std::vector<Cells> rows = {
-        {"PTX line", "source", "", "instruction", memory_heading, "requests", unit, "ideal"}};
-    for (const auto& [place, memory, cost, verdict, copies] : lines_) {
+    std::vector<Cells> rows = {{"PTX line", "source", "", "instruction", "", memory_heading,
+                                "requests", unit, "ideal", ""}};
+    for (const auto& [place, memory, cost, verdict, bytes, copies] : lines_) {
       const auto per_request = [requests = static_cast<double>(cost.requests)](std::uint64_t sum) {
         return fmt::format("{:.1f}", static_cast<double>(sum) / requests);
       };
       if (place.library.line != 0) rows[0][2] = "library";
+      if (bytes != 0) rows[0][4] = "bytes";
+      if (cost.atomic_rounds != 0) rows[0][9] = "rounds";
       rows.push_back(
           {fmt::format("{}{}", place.ptx_line, copies == 0 ? "" : fmt::format(" +{}", copies)),
            text_of(place.source), place.library.line == 0 ? "" : text_of(place.library),
-           place.instruction, printable(memory), std::to_string(cost.requests),
-           per_request(cost.actual), per_request(cost.ideal), verdict});
+           place.instruction, bytes == 0 ? "" : std::to_string(bytes), printable(memory),
+           std::to_string(cost.requests), per_request(cost.actual), per_request(cost.ideal),
+           cost.atomic_rounds == 0 ? "" : per_request(cost.atomic_rounds), verdict});
     }
-    return aligned(rows, "<<<<<>>><");
+    return aligned(rows, "<<<<><>>>><");
   }
 
  private:
@@ -128,6 +133,7 @@ class AccessTable {
     std::string memory;
     Cost cost;
     std::string verdict;
+    unsigned bytes;  // For each lane, where that is shown.
     int copies;
   };
 
@@ -144,26 +150,37 @@ std::string buffers_of(const AccessProfile& access, const Profile& profile) {
   return names;
 }
 
+std::string verdict_of(const AccessProfile& access) {
+  if (!access.sectors.is_contended()) return access.is_uncoalesced ? "uncoalesced" : "";
+  return access.is_uncoalesced ? "uncoalesced, contended" : "contended";
+}
+
+std::string verdict_of(const SharedAccessProfile& access) {
+  if (access.is_unsure) return "unsure";
+  if (access.wavefronts.is_contended()) return "contended";
+  return access.wavefronts.excess() > 0 ? "bank conflicts" : "";
+}
+
 std::string kernel_tables(const KernelProfile& kernel, const Profile& profile) {
   const std::string of =
       profile.kernels.size() == 1 ? "" : " of " + printable(label_of(kernel.symbol));
   std::string text;
   AccessTable global;
   for (const AccessProfile& access : kernel.accesses) {
-    global.add(access.place, buffers_of(access, profile), access.sectors,
-               access.is_uncoalesced ? "uncoalesced" : "");
+    global.add(access.place, buffers_of(access, profile), access.sectors, verdict_of(access));
   }
   if (!kernel.accesses.empty())
     text += fmt::format("\nSectors per request{}\n{}", of, global.text("buffer", "sectors"));
   AccessTable shared;
   for (const SharedAccessProfile& access : kernel.shared_accesses) {
-    shared.add(access.place, access.array, access.wavefronts,
-               access.wavefronts.excess() > 0 ? "bank conflicts" : "");
+    shared.add(access.place, access.array, access.wavefronts, verdict_of(access), access.bytes);
   }
   if (!kernel.shared_accesses.empty()) {
     text += fmt::format("\nShared memory: wavefronts per request{}\n{}", of,
                         shared.text("array", "wavefronts"));
   }
+  if (std::ranges::any_of(kernel.shared_accesses, &SharedAccessProfile::is_unsure))
+    text += "  ptxas may merge an unsure access with neighbours that are counted apart here.\n";
   for (const auto& [array, padding] : kernel.paddings) {
     text += fmt::format(
         "  Pad {} with {} bytes after each row of {} bytes: its wavefronts fall from {} to {}.\n",

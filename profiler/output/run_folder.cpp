@@ -107,12 +107,17 @@ void RunFolder::save(const Profile& profile, const std::string& program, const T
         "buffers are numbered in the order of their allocation; compile with -g to have them named "
         "by their source line");
   }
+  if (trace != nullptr && trace->empty()) cautions.emplace_back(Trace::kNoEntries);
   write(path_ / "summary", [&](std::ostream& out) {
     out << launches << ' ' << profile.kernels.empty() << ' ' << std::quoted(report_of(profile));
     for (const std::string& caution : cautions) out << ' ' << std::quoted(caution);
   });
-  if (trace != nullptr && !trace->empty())
-    write(deck(), [&](std::ostream& out) { trace->write_deck(out); });
+  if (trace != nullptr) write(deck(), [&](std::ostream& out) { trace->write_deck(out); });
+}
+
+void RunFolder::mark_incomplete() const {
+  auto in = open<std::ifstream>(json());
+  write(json(), [&](std::ostream& out) { copy_as_incomplete(in, out); });
 }
 
 std::optional<RunSummary> RunFolder::summary() const {

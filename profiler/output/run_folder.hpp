@@ -61,6 +61,8 @@ class RunFolder {
 
   void save(const Profile& profile, const std::string& program, const Trace* trace,
             std::uint64_t launches) const;
+  /// Amends what save() wrote: only the parent learns how the program ended.
+  void mark_incomplete() const;
   /// Nothing, unless save() has ended.
   std::optional<RunSummary> summary() const;
   std::filesystem::path json() const { return path_ / "profile.json"; }

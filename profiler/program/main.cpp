@@ -59,9 +59,6 @@ void profile_launches(const Command& command) {
   }
   Application application(modules, launches, command.settings);
   const Profile profile = application.run(progress_printer(launches.size()));
-  if (!command.deck_file.empty() && application.trace().empty()) {
-    throw InputError("no thread accessed global memory, so there is no deck to export");
-  }
 
   std::signal(SIGINT, SIG_IGN);  // The work is done: leave no half-written file.
   const auto json = [&](std::ostream& out) {
@@ -77,7 +74,10 @@ void profile_launches(const Command& command) {
     write_outcome(command.deck_file, true,
                   [&](std::ostream& out) { application.trace().write_deck(out); });
   }
-  for (const std::string& caution : cautions_of(profile))
+  std::vector<std::string> cautions = cautions_of(profile);
+  if (!command.deck_file.empty() && application.trace().empty())
+    cautions.emplace_back(Trace::kNoEntries);
+  for (const std::string& caution : cautions)
     fmt::print(stderr, "spatter_profile: warning: {}\n", caution);
 }
 

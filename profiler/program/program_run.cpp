@@ -96,19 +96,16 @@ int profile_program(const Command& command) {
   const Ending ending = run_child(command.program, temporary.path, command.json_file == "-");
   std::signal(SIGPIPE, SIG_IGN);  // A reader that has gone must not cost the files.
   std::vector<RunFailure> failures = folder.failures();
-  if (const auto failure = failure_of(ending); failure && ending.interrupt == 0)
-    failures.push_back(*failure);
+  const std::optional<RunFailure> bad_ending = failure_of(ending);
+  if (bad_ending && ending.interrupt == 0) failures.push_back(*bad_ending);
 
   const std::optional<RunSummary> summary = folder.summary();
   if (summary && !summary->is_empty) {
     const bool is_whole = failures.empty() && ending.interrupt == 0;
+    if (bad_ending || ending.interrupt != 0) folder.mark_incomplete();
     deliver(folder.json(), command.json_file, is_whole);
     if (command.json_file != "-") std::cout << '\n' << summary->report << std::flush;
-    if (fs::exists(folder.deck())) {
-      deliver(folder.deck(), command.deck_file, is_whole);
-    } else if (!command.deck_file.empty() && failures.empty()) {
-      failures.push_back({RunFailure::kBadInput, "it left no accesses to export as a deck"});
-    }
+    if (fs::exists(folder.deck())) deliver(folder.deck(), command.deck_file, is_whole);
     for (const std::string& caution : summary->cautions) say("warning: " + caution);
     if (folder.was_claimed_twice())
       say("warning: several processes launched kernels, and only the first was profiled");

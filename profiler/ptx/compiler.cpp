@@ -19,8 +19,9 @@ constexpr std::size_t kMostInstructions = 4 << 20;
 constexpr int kDeepestCalls = 128;
 
 constexpr bool (*kFamilies[])(Decoder&) = {
-    decode_move,       decode_async,      decode_memory, decode_real_arithmetic, decode_integer,
-    decode_comparison, decode_conversion, decode_atomic, decode_collective,      decode_barrier};
+    decode_move,       decode_async,      decode_memory,     decode_real_arithmetic,
+    decode_integer,    decode_comparison, decode_conversion, decode_atomic,
+    decode_collective, decode_barrier,    decode_matrix};
 
 void trap(const Instruction& in, Warp& warp, Mask lanes) {
   std::string cause = "the kernel stops itself";

@@ -85,6 +85,7 @@ bool decode_conversion(Decoder& decoder);
 bool decode_move(Decoder& decoder);
 bool decode_async(Decoder& decoder);
 bool decode_memory(Decoder& decoder);
+bool decode_matrix(Decoder& decoder);
 bool decode_atomic(Decoder& decoder);
 bool decode_collective(Decoder& decoder);
 bool decode_barrier(Decoder& decoder);

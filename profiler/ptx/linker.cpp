@@ -56,6 +56,7 @@ Module link(std::vector<Module> modules) {
   whole.text = modules[0].text;
   whole.file = modules[0].file;
   whole.target = modules[0].target;
+  whole.is_debug = modules[0].is_debug;
   whole.wide_addresses = modules[0].wide_addresses;
   std::set<std::string_view> taken;
   for (const Module& part : modules)

@@ -19,21 +19,28 @@ Buffer::Buffer(std::size_t number, std::string name, Origin origin,
 
 void Buffer::give(std::vector<std::uint8_t> contents) {
   charge_.add(contents.size());
-  given_.bytes = std::move(contents);
-  lend(given_.bytes);
+  given_ = std::move(contents);
+  lend(given_);
+}
+
+void Buffer::give_zeros(std::size_t size) {
+  charge_.add(size);
+  zeros_ = Zeros(size);
+  lend(zeros_.bytes());
 }
 
 void Buffer::lend(std::span<std::uint8_t> contents) {
   charge_.add(contents.size());
   has_contents_ = true;
   size_ = contents.size();
-  given_.origins.assign(contents.size(), kKnown);
+  static_assert(kKnown == 0);
+  origins_ = Zeros(contents.size());
   contents_ = contents;
 }
 
 Extent Buffer::extent(std::uint64_t address, bool writing) {
   if (has_contents_) {
-    return {this->address(), contents_.size(), contents_.data(), given_.origins.data()};
+    return {this->address(), contents_.size(), contents_.data(), origins_.bytes().data()};
   }
   const std::uint64_t begin = address / kPageBytes * kPageBytes;
   std::uint64_t size = kPageBytes;

@@ -12,6 +12,7 @@
 #include "profiler/ptx/memory_budget.hpp"
 #include "profiler/ptx/origin.hpp"
 #include "profiler/ptx/sparse_array.hpp"
+#include "profiler/ptx/zeros.hpp"
 
 namespace spatter::ptx {
 
@@ -61,6 +62,8 @@ class Buffer {
 
   /// Makes `contents` the whole of the buffer. Only before a kernel has used it.
   void give(std::vector<std::uint8_t> contents);
+  /// The same with `size` zeros, which take no memory until they are written.
+  void give_zeros(std::size_t size);
   /// The same with bytes that stay the caller's.
   void lend(std::span<std::uint8_t> contents);
 
@@ -89,7 +92,9 @@ class Buffer {
   std::optional<std::uint64_t> size_;
   Charge charge_;
   bool has_contents_ = false;
-  Segment given_;
+  std::vector<std::uint8_t> given_;
+  Zeros zeros_;
+  Zeros origins_;
   std::span<std::uint8_t> contents_;
   Page blank_{};
   SparseArray<Page> pages_;

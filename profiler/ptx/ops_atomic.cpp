@@ -18,23 +18,30 @@ std::uint64_t reduce_reals(Reduction reduction, Type type, std::uint64_t old, st
   return type.packed ? element(0) | element(16) << 16 : element(0);
 }
 
+// Each element of a vector is updated on its own.
 void update(const Instruction& in, Warp& warp, Mask lanes) {
   const unsigned size = in.type.bytes;
+  const unsigned bytes = size * in.target_count;
   const auto reduction = static_cast<Reduction>(in.mode);
-  Accessor accessor(in, warp, lanes, Access::kAtomic, size);
+  Accessor accessor(in, warp, lanes, Access::kAtomic, bytes);
   const Doubt operands = warp.doubt_of_sources(in, lanes);
-  Doubt returned;
+  const Register& swapped_in = warp.source(in, reduction == Reduction::kCas ? 2 : 1);
+  std::array<Doubt, 8> returned;
   for_each_lane(lanes, [&](unsigned lane) {
-    const Cell cell = accessor.at(lane, size);
-    const std::uint64_t old = cell.read(size);
-    const Origin origin = cell.origin(size);
-    cell.write(reduce(reduction, in.type, old, warp.source(in, 1)[lane], warp.source(in, 2)[lane]),
-               combine(reduction == Reduction::kExch ? kKnown : origin, operands.of(lane)), size);
-    warp.target(in).values[lane] = old;
-    returned.add(Mask{1} << lane, origin);
+    std::array<std::uint64_t, 8> old;  // A target may be a later element's source.
+    for (unsigned i = 0; i < in.target_count; ++i) {
+      const Cell cell = accessor.at(lane, bytes) + std::uint64_t{size} * i;
+      const Origin origin = cell.origin(size);
+      old[i] = cell.read(size);
+      cell.write(reduce(reduction, in.type, old[i], warp.source(in, 1 + i)[lane], swapped_in[lane]),
+                 combine(reduction == Reduction::kExch ? kKnown : origin, operands.of(lane)), size);
+      returned[i].add(Mask{1} << lane, origin);
+    }
+    for (unsigned i = 0; i < in.target_count; ++i) warp.target(in, i).values[lane] = old[i];
   });
-  warp.target(in).doubt.replace(returned, lanes);
-  accessor.report(lanes, size, size);
+  for (unsigned i = 0; i < in.target_count; ++i)
+    warp.target(in, i).doubt.replace(returned[i], lanes);
+  accessor.report(lanes, bytes, size);
 }
 
 }  // namespace
@@ -83,11 +90,22 @@ bool decode_atomic(Decoder& decoder) {
   const std::size_t address = returns ? 1 : 0;
   const std::size_t count = address + (reduction == Reduction::kCas ? 3 : 2);
   decoder.expect_operands(count, count + (decoder.take("L2::cache_hint") ? 1 : 0));
+  const auto vector = decoder.take_one_of({"v2", "v4", "v8"});
+  const std::size_t length = vector ? 2U << *vector : 1;
   in.type = decoder.take_type();
-  in.add_target(returns ? decoder.target(decoder.operand(0)) : kDiscard);
+  if (vector && (!in.type.is_real() || reduction > Reduction::kMax))
+    decoder.refuse("a vector takes add, min or max of reals");
+  const auto elements = [&](std::size_t operand) {
+    if (decoder.elements(operand).size() != length || length * in.type.bytes > 16)
+      decoder.refuse("its vector has the wrong length");
+    return decoder.elements(operand);
+  };
+  for (std::size_t i = 0; i < length; ++i)
+    in.add_target(returns ? decoder.target(elements(0)[i]) : kDiscard);
   decoder.take_address(decoder.operand(address), decoder.take_space());
-  for (std::size_t i = address + 1; i < count; ++i)
-    in.add_source(decoder.source(decoder.operand(i), in.type));
+  for (std::size_t i = address + 1; i < count; ++i) {
+    for (const Operand& value : elements(i)) in.add_source(decoder.source(value, in.type));
+  }
   in.mode = static_cast<std::uint32_t>(reduction);
   in.kind = Instruction::Kind::kEffect;
   in.flow = Instruction::Flow::kUpdate;

@@ -74,7 +74,8 @@ class ModuleParser {
     if (lexer_.accept(";") || parse_annotation()) return;
     if (lexer_.accept(".target")) {
       module_.target = lexer_.expect(Token::Kind::kName, "an architecture");
-      while (lexer_.accept(",")) lexer_.expect(Token::Kind::kName, "an option of the target");
+      while (lexer_.accept(","))
+        module_.is_debug |= lexer_.expect(Token::Kind::kName, "an option of the target") == "debug";
     } else if (lexer_.accept(".address_size")) {
       module_.wide_addresses = parse_count(lexer_, 64) == 64;
     } else if (lexer_.accept(".section")) {

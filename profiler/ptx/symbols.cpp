@@ -87,9 +87,7 @@ Symbol Storage::allocate(const Variable& variable) {
     symbol.space = Space::kLocal;
     symbol.slot = literal(reserve(program_.local_bytes, variable, kMostLocalBytes));
   } else if (variable.bytes > 0) {
-    const std::uint64_t offset = reserve(program_.shared_bytes, variable, kMostSharedBytes);
-    symbol.slot = literal(offset);
-    program_.shared_arrays.push_back({variable.name, offset});
+    symbol.slot = static_shared_.emplace_back(&variable, new_slot()).second;
   } else {
     if (dynamic_shared_ == kZero) dynamic_shared_ = new_slot();
     dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
@@ -112,7 +110,18 @@ Symbol Storage::place_kernel_parameter(const Variable& variable) {
   return placed_[&variable] = {Space::kParameter, slot, variable.bytes};
 }
 
+// As ptxas does, which decides the accesses that are aligned.
 void Storage::finish() {
+  std::ranges::stable_sort(static_shared_, {}, [&](const auto& item) {
+    const auto global = module().variables.find(item.first->name);
+    return std::pair(global != module().variables.end() && &global->second == item.first,
+                     item.first->line);
+  });
+  for (const auto& [variable, slot] : static_shared_) {
+    const std::uint64_t offset = reserve(program_.shared_bytes, *variable, kMostSharedBytes);
+    program_.literals.emplace_back(slot, offset);
+    program_.shared_arrays.push_back({variable->name, offset});
+  }
   if (dynamic_shared_ == kZero) return;
   program_.shared_bytes = round_up(program_.shared_bytes, dynamic_alignment_);
   program_.literals.emplace_back(dynamic_shared_, program_.shared_bytes);

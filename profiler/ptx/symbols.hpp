@@ -33,7 +33,8 @@ class Storage {
   Symbol place(const Variable& variable);
   Symbol place_kernel_parameter(const Variable& variable);
 
-  /// Fixes where dynamic shared memory starts.
+  /// Lays out shared memory: the kernel's own arrays in the order of their declarations, then the
+  /// module's, then the dynamic part.
   void finish();
 
   const Module& module() const { return *program_.module; }
@@ -45,6 +46,7 @@ class Storage {
   Program& program_;
   std::unordered_map<std::uint64_t, Slot> literals_;
   std::unordered_map<const Variable*, Symbol> placed_;
+  std::vector<std::pair<const Variable*, Slot>> static_shared_;
   Slot dynamic_shared_ = kZero;
   std::string_view dynamic_name_;
   std::uint64_t dynamic_alignment_ = 16;

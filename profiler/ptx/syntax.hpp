@@ -108,6 +108,7 @@ struct Module {
   std::shared_ptr<const std::string> text;
   std::string file;
   std::string_view target;  ///< "sm_80"
+  bool is_debug = false;    ///< Built with -G, so ptxas does not optimise it.
   bool wide_addresses = false;
   std::map<std::string_view, Variable> variables;
   std::map<std::string_view, Function> functions;  ///< Those with a body.

@@ -1,5 +1,7 @@
 // Launches, and what a kernel's registers and shared memory allow.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -61,18 +63,32 @@ cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arg
   return serve([&] {
     const Kernel& kernel = kernel_of(stub);
     const ptx::Program& program = kernel.program;
+    const auto refuse = [&](cudaError_t error, const std::string& cause) {
+      policy().on_refused(program, cause);
+      require(false, error);
+    };
+    const Stream* const found = find_stream(handle);
+    if (found == nullptr || found->device != current_device())
+      refuse(cudaErrorInvalidResourceHandle, "its stream is not one of this device's");
     const Stream& stream = stream_of(handle);
-    require(stream.device == current_device(), cudaErrorInvalidResourceHandle);
-    require(shared_bytes <= kernel.most_dynamic_shared_bytes);
+    if (shared_bytes > kernel.most_dynamic_shared_bytes) {
+      refuse(cudaErrorInvalidValue,
+             fmt::format("the kernel may have at most {} bytes of dynamic shared memory",
+                         kernel.most_dynamic_shared_bytes));
+    }
     ptx::Launch launch{{grid.x, grid.y, grid.z},
                        {block.x, block.y, block.z},
                        shared_bytes,
                        {},
                        policy().step_budget,
                        policy().fill()};
-    require(!ptx::launch_obstacle(program, launch), cudaErrorInvalidConfiguration);
-    require(launch.block.volume() <= warps_that_fit(kernel) * ptx::kWarpSize,
-            cudaErrorLaunchOutOfResources);
+    if (const auto obstacle = ptx::launch_obstacle(program, launch))
+      refuse(cudaErrorInvalidConfiguration, *obstacle);
+    if (launch.block.volume() > warps_that_fit(kernel) * ptx::kWarpSize) {
+      refuse(
+          cudaErrorLaunchOutOfResources,
+          fmt::format("its registers allow at most {} threads in a block", most_threads(kernel)));
+    }
     policy().admit(program);
     launch.parameters.assign(program.parameter_bytes, launch.fill, ptx::kKnown);
     for (const ptx::Parameter& parameter : program.parameters) {

@@ -1,7 +1,6 @@
 // Allocations: on the device, pinned and managed.
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "profiler/runtime/runtime.hpp"
 
@@ -22,19 +21,25 @@ std::pair<Gpu*, ptx::Buffer*> allocation_at(const void* pointer) {
   return {};
 }
 
+// New memory holds zeros, and takes no room for as long as nothing writes to it.
+void fill_new(std::span<std::uint8_t> bytes) {
+  if (policy().fill() != 0) std::ranges::fill(bytes, policy().fill());
+}
+
 void* allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   Gpu& gpu = current_gpu();
   const std::string name = policy().name_allocation(bytes, cudaMemoryTypeDevice);
   require(bytes <= card().memory_bytes - gpu.allocated, cudaErrorMemoryAllocation);
-  ptx::Buffer& buffer =
-      gpu.device.memory.add(name, std::vector<std::uint8_t>(bytes, policy().fill()));
+  ptx::Buffer& buffer = gpu.device.memory.add(name);
+  buffer.give_zeros(bytes);
+  fill_new(buffer.contents());
   gpu.allocated += bytes;
   gpu.allocations.insert(&buffer);
   return std::bit_cast<void*>(buffer.address());
 }
 
-void map(void* start, const HostBlock& block, const std::string& name) {
+void map(void* start, HostBlock block, const std::string& name) {
   // From an aligned address, in the same page, so that sectors fall where they would on a card.
   const std::size_t lead = address_of(start) % kAlignment;
   for (Gpu& gpu : state().gpus) {
@@ -42,13 +47,13 @@ void map(void* start, const HostBlock& block, const std::string& name) {
     buffer.lend({static_cast<std::uint8_t*>(start) - lead, lead + block.bytes});
     gpu.device.memory.map(buffer);
   }
-  state().host_blocks[address_of(start)] = block;
+  state().host_blocks[address_of(start)] = std::move(block);
 }
 
 void unmap(void* start, cudaMemoryType type, bool is_ours) {
   const auto block = state().host_blocks.find(address_of(start));
   require(block != state().host_blocks.end() && block->second.type == type &&
-          block->second.is_ours == is_ours);
+          block->second.owned.has_value() == is_ours);
   wait_for_device(current_device());
   state().host_blocks.erase(block);
   for (Gpu& gpu : state().gpus) {
@@ -56,17 +61,16 @@ void unmap(void* start, cudaMemoryType type, bool is_ours) {
     if (ptx::Buffer* buffer = memory.find(memory.translate(address_of(start))))
       memory.remove(*buffer);
   }
-  if (is_ours) std::free(start);
 }
 
 void* allocate_on_host(std::size_t bytes, cudaMemoryType type) {
   if (bytes == 0) return nullptr;
   const std::string name = policy().name_allocation(bytes, type);
-  void* start = nullptr;
-  require(bytes <= 8 * card().memory_bytes && posix_memalign(&start, kAlignment, bytes) == 0,
-          cudaErrorMemoryAllocation);
-  map(start, {bytes, type, true}, name);
-  std::fill_n(static_cast<std::uint8_t*>(start), bytes, policy().fill());
+  require(bytes <= 8 * card().memory_bytes, cudaErrorMemoryAllocation);
+  ptx::Zeros owned(bytes, kAlignment);
+  fill_new(owned.bytes());
+  void* const start = owned.bytes().data();
+  map(start, {bytes, type, std::move(owned)}, name);
   return start;
 }
 
@@ -175,7 +179,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
   return serve([&] {
     require(pointer != nullptr && bytes > 0);
     require(host_block_at(pointer) == nullptr, cudaErrorHostMemoryAlreadyRegistered);
-    map(pointer, {bytes, cudaMemoryTypeHost, false},
+    map(pointer, {bytes, cudaMemoryTypeHost, {}},
         policy().name_allocation(bytes, cudaMemoryTypeHost));
   });
 }

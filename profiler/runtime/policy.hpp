@@ -47,6 +47,8 @@ class Policy {
   virtual std::string name_allocation(std::size_t bytes, cudaMemoryType type) = 0;
   /// May refuse a launch with require().
   virtual void admit(const ptx::Program& /*program*/) {}
+  /// Told of a launch that no card would start, before the program is.
+  virtual void on_refused(const ptx::Program& /*program*/, const std::string& /*cause*/) {}
   /// Throws ptx::Fault if the kernel fails, which then spoils every later call.
   virtual ptx::Work run(const Task& task, ptx::Device& device) = 0;
   /// cudaProfilerStart and cudaProfilerStop.

@@ -55,6 +55,22 @@ class Profiling : public Policy, private ptx::Observer {
     if (!launched_at_.contains(&program)) launched_at_[&program] = call_sites_.caller();
   }
 
+  void on_refused(const ptx::Program& program, const std::string& cause) override {
+    profile_.is_complete = false;
+    const std::string kernel = short_name(program.kernel->name);
+    for (RefusedLaunches& earlier : profile_.refused) {
+      if (earlier.kernel != kernel || earlier.cause != cause) continue;
+      ++earlier.count;
+      return;
+    }
+    const SourcePlace place = call_sites_.caller();
+    profile_.refused.push_back({kernel, place, cause, 1});
+    folder_.add_failure(
+        {RunFailure::kFailed,
+         fmt::format("a launch of {}{} was refused: {}", label_of(program.kernel->name),
+                     place.line == 0 ? "" : " at " + text_of(place), cause)});
+  }
+
   ptx::Work run(const Task& task, ptx::Device& device) override {
     if (launches_++ == 0) start(device.memory);
     task_ = &task;
@@ -118,6 +134,7 @@ class Profiling : public Policy, private ptx::Observer {
   void begin_record(const Task& task) {
     const ptx::Program& program = task.program;
     recorder_->begin(program, launched_at_[&program]);
+    if (trace_) trace_->begin(program, launched_at_[&program]);
     if (++recorded_ > kMostLaunchesListed) return;
     profile_.launches.push_back({short_name(program.kernel->name),
                                  std::string(program.kernel->name),
@@ -131,7 +148,9 @@ class Profiling : public Policy, private ptx::Observer {
   }
 
   void end_record(const ptx::Work& work) {
-    if (!std::exchange(is_recording_, false) || recorded_ > kMostLaunchesListed) return;
+    if (!std::exchange(is_recording_, false)) return;
+    if (trace_) trace_->end();
+    if (recorded_ > kMostLaunchesListed) return;
     profile_.launches.back().work = work;
     profile_.launches.back().metrics = recorder_->metrics();
   }

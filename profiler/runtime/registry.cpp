@@ -180,8 +180,8 @@ char __cudaInitModule(void** handle) {
       ptx::Buffer& buffer = buffer_of(*fatbin, name);
       current_gpu().device.memory.map(buffer);
       *pointer = buffer.contents().data();
-      state().host_blocks[address_of(*pointer)] = {buffer.contents().size(), cudaMemoryTypeManaged,
-                                                   false};
+      state().host_blocks[address_of(*pointer)] = {
+          buffer.contents().size(), cudaMemoryTypeManaged, {}};
       registry().variables.insert({*pointer, {fatbin, name, std::nullopt}});
     }
   });

@@ -113,12 +113,17 @@ cudaError_t serve_hint() {
   return serve([] {});
 }
 
-Stream& stream_of(cudaStream_t handle) {
+Stream* find_stream(cudaStream_t handle) {
   if (handle == nullptr || handle == cudaStreamLegacy || handle == cudaStreamPerThread)
-    return current_gpu().default_stream;
+    return &current_gpu().default_stream;
   const auto found = state().streams.find(handle);
-  require(found != state().streams.end(), cudaErrorInvalidResourceHandle);
-  return found->second;
+  return found == state().streams.end() ? nullptr : &found->second;
+}
+
+Stream& stream_of(cudaStream_t handle) {
+  Stream* const stream = find_stream(handle);
+  require(stream != nullptr, cudaErrorInvalidResourceHandle);
+  return *stream;
 }
 
 bool defers(const Stream& stream) { return policy().is_exacting || !stream.queue->empty(); }

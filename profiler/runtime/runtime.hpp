@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <span>
 
@@ -46,7 +47,7 @@ struct Gpu {
 struct HostBlock {
   std::size_t bytes = 0;
   cudaMemoryType type = cudaMemoryTypeHost;
-  bool is_ours = true;  ///< False if the program has only registered it.
+  std::optional<ptx::Zeros> owned;  ///< Nothing if the program has only registered it.
 };
 
 struct Runtime {
@@ -74,6 +75,8 @@ cudaError_t serve(const std::function<void()>& body);
 /// Serves a call that only tunes a real card.
 cudaError_t serve_hint();
 
+/// Null if there is no such stream.
+Stream* find_stream(cudaStream_t handle);
 Stream& stream_of(cudaStream_t handle);
 /// Whether new work would lie in the stream until something waits for it.
 bool defers(const Stream& stream);
