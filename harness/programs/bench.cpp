@@ -9,6 +9,7 @@
 #include "harness/cases/export.hpp"
 #include "harness/cases/filter.hpp"
 #include "harness/explain/export.hpp"
+#include "harness/explain/gpu_entries.hpp"
 #include "harness/explain/subject.hpp"
 #include "harness/measure/all_ranks.hpp"
 #include "harness/programs/bench_options.hpp"
@@ -174,13 +175,16 @@ int bench(const std::vector<std::string>& arguments, const Backends& backends, C
   Resources resources{host};
   OpenDevices devices =
       cases.empty() ? OpenDevices() : open_for(cases, options, backends, resources, console);
+  std::vector<Case> counted;
   if (options.explains) {
+    if (!options.request.backend) counted = explain::take_gpu_entries_off_the_host(cases, devices);
     for (const std::string& note : explain::keep_one_backend_for_the_host(cases, devices))
       console.note(note);
   }
   if (options.library.lists) {
     std::string names;
     for (const std::string& name : plain) names += name + '\n';
+    for (const Case& c : counted) names += c.name() + '\n';
     for (const Case& c : cases) names += c.name() + '\n';
     console.print(names);
     return 0;
@@ -209,7 +213,8 @@ int bench(const std::vector<std::string>& arguments, const Backends& backends, C
                      .exact_passes = library.exact_passes.value_or(0),
                      .warmup_seconds = library.warmup_seconds});
   const RunFacts facts{devices, host, cases, library, options.request.seed()};
-  return run_suite(options, facts, plain, {devices, resources, runner, console, library});
+  return run_suite(options, facts, plain, explain::count_entries(counted),
+                   {devices, resources, runner, console, library});
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "harness/report/report.hpp"
 #include "harness/report/resume.hpp"
 #include "harness/report/summary.hpp"
+#include "platform/atomic_file.hpp"
 #include "text/columns.hpp"
 #include "text/text.hpp"
 
@@ -75,16 +76,42 @@ void explain_all(const std::vector<Case>& cases, const explain::Tools& tools, Re
     report.add(std::move(explained.results), explained.explanation);
     report.say("\n");
   }
-  if (!report.result().explanations.empty()) report.say(explain::closing_words());
+  if (report.count(Status::kMeasured) > 0) report.say(explain::closing_words());
+}
+
+// With nothing to time there is no baseline to measure, and no file to keep growing.
+void report_counts(const RunFacts& facts, const explain::CountedEntries& gpu_entries) {
+  RunResult run{context_of(facts),
+                {gpu_entries.skipped.begin(), gpu_entries.skipped.end()},
+                gpu_entries.explanations,
+                true};
+  run.context["interrupted"] = false;
+  const auto document = [&](Format format) {
+    const auto writer = writer_for(format, false, {});
+    writer->add_words(gpu_entries.text);
+    return writer->document(run);
+  };
+  if (!facts.flags.out.empty()) {
+    write_outcome(facts.flags.out, true,
+                  [&](std::ostream& out) { out << document(facts.flags.out_format); });
+  }
+  Console(true).print(document(facts.flags.format));
 }
 
 }  // namespace
 
 int run_suite(const BenchOptions& options, const RunFacts& facts,
-              const std::vector<std::string>& plain, explain::Tools tools) {
+              const std::vector<std::string>& plain, const explain::CountedEntries& gpu_entries,
+              explain::Tools tools) {
+  if (facts.cases.empty() && !gpu_entries.skipped.empty()) {
+    report_counts(facts, gpu_entries);
+    return 0;
+  }
   RunResult start{context_of(facts), {plain.begin(), plain.end()}};
   for (const Case& c : facts.cases) start.cases.emplace_back(c).status = Status::kPending;
   const std::size_t count = start.cases.size();
+  start.cases.insert(start.cases.end(), gpu_entries.skipped.begin(), gpu_entries.skipped.end());
+  start.explanations = gpu_entries.explanations;
   std::vector<Comparison> groups = groups_of(plain, facts.cases);
   if (options.resumes) resume(facts.flags.out, start.context, groups);
   std::vector<CaseResult> resumed;
@@ -109,6 +136,7 @@ int run_suite(const BenchOptions& options, const RunFacts& facts,
                 tools.console);
   tools.print = [&](const std::string& text) { report.say(text); };
   report.say(header);
+  if (!gpu_entries.text.empty()) report.say(gpu_entries.text + '\n');
   report.add(std::move(resumed));  // with none, it still starts the table
   std::optional<int> signal;
   try {

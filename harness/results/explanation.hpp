@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/results/statistics.hpp"
+#include "patterns/read/entry.hpp"
 
 namespace spatter::explain {
 
@@ -29,11 +30,21 @@ struct Limit {
   std::string evidence;   ///< a sentence, and one more for each rule that points elsewhere
 };
 
+/// What a GPU would make of a pattern. Both are divided by the requests of the entry as given, so
+/// a change that needs fewer requests shows its whole gain.
+struct RequestCounts {
+  std::string_view change;  ///< empty for the entry as given
+  double sectors = 0;
+  double atomic_rounds = 0;
+};
+
 /// What --explain found of one row as given.
 struct Explanation {
   std::string name;
-  Limit limit;
-  std::vector<Finding> findings;  ///< best first
+  Limit limit;                             ///< empty if the row was counted, and not timed
+  std::vector<Finding> findings;           ///< best first
+  std::vector<RequestCounts> counts = {};  ///< as given, and then after each change
+  std::optional<SourceLine> source = {};
 };
 
 }  // namespace spatter::explain

@@ -70,10 +70,19 @@ Json json_of(const explain::Explanation& explanation) {
                        {"speedup_high", finding.speedup.high}});
     if (finding.passes_to_pay) changes.back()["passes_to_pay"] = *finding.passes_to_pay;
   }
-  return {{"name", explanation.name},
-          {"limit", explanation.limit.name},
-          {"evidence", explanation.limit.evidence},
-          {"changes", changes}};
+  const bool is_timed = explanation.counts.empty();
+  Json json = {{"name", explanation.name},
+               {"limit", is_timed ? Json(explanation.limit.name) : Json()},
+               {"evidence", is_timed ? Json(explanation.limit.evidence) : Json()},
+               {"changes", changes}};
+  if (const auto& at = explanation.source)
+    json["source"] = {{"file", at->file}, {"line", at->line}, {"function", at->function}};
+  for (const explain::RequestCounts& counts : explanation.counts) {
+    json["counts"].push_back({{"change", counts.change.empty() ? Json() : Json(counts.change)},
+                              {"sectors_per_request", counts.sectors},
+                              {"atomic_rounds_per_request", counts.atomic_rounds}});
+  }
+  return json;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 // What a compiler can know of a kernel's addresses without running it.
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -18,8 +19,12 @@ struct AddressForm {
   std::uint32_t constant = 0;
 };
 
-/// For each instruction, the form of its sources[0] plus its offset.
-std::vector<AddressForm> address_forms(const ptx::Program& program);
+/// An instruction's sources[0], or its address if it has one, and its sources[1].
+using OperandForms = std::array<AddressForm, 2>;
+
+/// For each instruction of `code`, which is the program's or an unrolled copy of it.
+std::vector<OperandForms> operand_forms(const ptx::Program& program,
+                                        const std::vector<ptx::Instruction>& code);
 
 /// For each slot, the bytes of the narrowest number from global or shared memory that its value is
 /// computed from: of an address, the width of its index. 0 if it comes from none.

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "profiler/counts/address_forms.hpp"
+#include "profiler/counts/loops.hpp"
 
 namespace spatter::profiler {
 namespace {
@@ -18,6 +19,9 @@ using Kind = Instruction::Kind;
 using Role = Merge::Role;
 
 constexpr unsigned kWidestAccess = 16;
+
+// As many trips as can share one load of words.
+constexpr std::size_t kTripsTried = 4;
 
 bool has_modifier(const Instruction& in, std::initializer_list<std::string_view> some) {
   return std::ranges::find_first_of(in.statement->modifiers, some) != in.statement->modifiers.end();
@@ -158,17 +162,14 @@ class Neighbours {
   std::map<std::tuple<std::uint32_t, std::uint32_t, unsigned>, Group> groups_;
 };
 
-}  // namespace
-
-std::vector<Merge> merges_of(const ptx::Program& program) {
-  std::vector<Merge> merges(program.code.size());
-  if (program.shared_arrays.empty() || program.module->is_debug) return merges;
-  const std::vector<AddressForm> forms = address_forms(program);
-  const std::vector<Path> paths = paths_of(program.code);
+std::vector<Merge> merges_in(const std::vector<Instruction>& code,
+                             const std::vector<OperandForms>& forms) {
+  std::vector<Merge> merges(code.size());
+  const std::vector<Path> paths = paths_of(code);
   Neighbours loads(merges, true);
   Neighbours stores(merges, false);
-  for (std::size_t i = 0; i < program.code.size(); ++i) {
-    const Instruction& in = program.code[i];
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    const Instruction& in = code[i];
     // A load is moved up past a branch, but no store is moved down past one.
     if (i > 0 && paths[i].latest_jump != paths[i - 1].latest_jump) stores.settle();
     if (is_fence(in) || hides_branch(in)) {
@@ -178,11 +179,54 @@ std::vector<Merge> merges_of(const ptx::Program& program) {
       const bool is_load = in.flow == Flow::kLoad;
       (is_load ? stores : loads).settle();
       if (in.space == ptx::Space::kShared)
-        (is_load ? loads : stores).add(i, in, forms[i], paths[i]);
+        (is_load ? loads : stores).add(i, in, forms[i][0], paths[i]);
     }
   }
   loads.settle();
   stores.settle();
+  return merges;
+}
+
+}  // namespace
+
+std::vector<std::vector<Merge>> merges_of(const ptx::Program& program) {
+  const std::vector<Instruction>& code = program.code;
+  std::vector<std::vector<Merge>> merges(code.size());
+  if (program.shared_arrays.empty() || program.module->is_debug) return merges;
+
+  std::vector<Loop> loops = unrollable_loops(code);
+  for (Loop& loop : loops) loop.copies = kTripsTried;
+  const Unrolled peeled = unroll(code, loops, true);
+  const std::vector<OperandForms> peeled_forms = operand_forms(program, peeled.code);
+  std::vector<Loop> small;
+  std::vector<Loop> large;
+  for (const Loop& loop : loops) {
+    const Trips trips = trips_of(loop, code, peeled, peeled_forms);
+    if (trips.count && is_surely_unrolled(code, loop, *trips.count)) {
+      small.push_back({loop.head, loop.back, *trips.count});
+    } else if (trips.is_constant) {
+      large.push_back(loop);
+    }
+  }
+
+  const Unrolled unrolled = unroll(code, small, false);
+  const std::vector<Merge> found = merges_in(unrolled.code, operand_forms(program, unrolled.code));
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (code[i].space != ptx::Space::kShared) continue;
+    for (const std::uint32_t place : unrolled.places[i]) merges[i].push_back(found[place]);
+  }
+  // An access of a large loop is unsure if unrolling would merge it further.
+  const std::vector<Merge> if_unrolled = merges_in(peeled.code, peeled_forms);
+  for (const Loop& loop : large) {
+    for (std::size_t i = loop.head; i < loop.back; ++i) {
+      for (Merge& merge : merges[i]) {
+        merge.is_unsure |= std::ranges::any_of(peeled.places[i], [&](std::uint32_t place) {
+          const Merge& other = if_unrolled[place];
+          return other.is_unsure || other.role > merge.role || other.bytes > merge.bytes;
+        });
+      }
+    }
+  }
   return merges;
 }
 

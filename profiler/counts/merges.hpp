@@ -23,7 +23,8 @@ struct Merge {
   bool is_unsure = false;  ///< ptxas may merge it with more than this says.
 };
 
-/// One for each instruction.
-std::vector<Merge> merges_of(const ptx::Program& program);
+/// For each instruction, what becomes of it: in each trip, if ptxas unrolls its loop. It is empty
+/// for one that is never merged.
+std::vector<std::vector<Merge>> merges_of(const ptx::Program& program);
 
 }  // namespace spatter::profiler

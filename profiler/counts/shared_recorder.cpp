@@ -23,8 +23,14 @@ std::string array_name(std::string_view symbol) {
 
 }  // namespace
 
+Merge SharedRecorder::next_merge(const ptx::Request& request) {
+  const std::vector<Merge>& merges = merges_[&request.instruction - program_.code.data()];
+  if (merges.size() <= 1) return merges.empty() ? Merge() : merges[0];
+  return merges[trips_[{&request.instruction, request.warp}]++ % merges.size()];
+}
+
 Cost SharedRecorder::add(const ptx::Request& request) {
-  const Merge& merge = merge_of(request.instruction);
+  const Merge merge = next_merge(request);
   if (merge.role == Merge::Role::kAbsorbed) return {};
   const unsigned bytes = merge.role == Merge::Role::kLeads ? merge.bytes : request.bytes;
   LaneOffsets offsets;
@@ -38,10 +44,11 @@ Cost SharedRecorder::add(const ptx::Request& request) {
   std::size_t array = 0;
   while (array + 1 < arrays.size() && arrays[array + 1].offset <= first) ++array;
 
-  Site& site = sites_[{&request.instruction, array}];
+  Site& site = sites_[{&request.instruction, array, bytes}];
   Cost cost = wavefronts_of(offsets, bytes, request.access);
   cost.atomic_rounds = atomic_rounds_of(request);
   site.cost += cost;
+  site.is_unsure |= merge.is_unsure;
   site.requests.bytes = bytes;
   site.requests.access = request.access;
   if (site.is_irregular || site.requests.counts[offsets]++ > 0) return cost;
@@ -65,13 +72,12 @@ void SharedRecorder::summarise(KernelProfile& kernel) const {
   };
   std::map<std::size_t, Array> arrays;
   for (const auto& [key, site] : sites_) {
-    const auto [instruction, array] = key;
-    const bool is_unsure = merge_of(*instruction).is_unsure;
+    const auto [instruction, array, bytes] = key;
     kernel.shared_accesses.push_back({place_of(program_, *instruction, kernel.launched_at),
                                       site.requests.access, array_name(declared(array).name),
-                                      site.cost, site.requests.bytes, is_unsure});
+                                      site.cost, bytes, site.is_unsure});
     arrays[array].instructions.push_back(&site.requests);
-    arrays[array].can_try_padding &= !site.is_irregular && !is_unsure;
+    arrays[array].can_try_padding &= !site.is_irregular && !site.is_unsure;
   }
   std::stable_sort(
       kernel.shared_accesses.begin(), kernel.shared_accesses.end(),

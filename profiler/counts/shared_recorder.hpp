@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 
 #include "profiler/counts/bank_conflicts.hpp"
 #include "profiler/counts/merges.hpp"
@@ -22,17 +23,18 @@ class SharedRecorder {
   struct Site {
     Cost cost;
     SharedRequests requests;
+    bool is_unsure = false;
     bool is_irregular = false;  // It made too many distinct requests to keep.
   };
 
-  const Merge& merge_of(const ptx::Instruction& in) const {
-    return merges_[&in - program_.code.data()];
-  }
+  Merge next_merge(const ptx::Request& request);
 
   const ptx::Program& program_;
-  std::vector<Merge> merges_;
-  // By the instruction, and its array's place in Program::shared_arrays.
-  std::map<std::pair<const ptx::Instruction*, std::size_t>, Site> sites_;
+  std::vector<std::vector<Merge>> merges_;
+  // For an instruction of an unrolled loop, the trips that each warp has made.
+  std::map<std::pair<const ptx::Instruction*, unsigned>, std::size_t> trips_;
+  // By the instruction, its array's place in Program::shared_arrays, and a lane's bytes.
+  std::map<std::tuple<const ptx::Instruction*, std::size_t, unsigned>, Site> sites_;
   std::size_t kept_ = 0;
 };
 

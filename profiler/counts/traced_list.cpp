@@ -7,6 +7,7 @@
 #include <map>
 
 #include "profiler/counts/profile.hpp"
+#include "text/columns.hpp"
 #include "text/input_error.hpp"
 
 namespace spatter::profiler {
@@ -97,7 +98,7 @@ void TracedEntry::write(DeckWriter& writer, std::string_view place, ptx::Access 
   (access == ptx::Access::kLoad ? pattern.gather : pattern.scatter) =
       Side{IndexList(std::vector(indices))};
   writer.start_entry(
-      fmt::format("{} {}s of {} bytes{} in {}", place, name_of(access), lane_bytes,
+      fmt::format("{} {}s of {}{} in {}", place, name_of(access), counted(lane_bytes, "byte"),
                   lane_bytes < 4 ? ", as 4-byte words," : "", fmt::join(buffers, ", ")),
       pattern, access == ptx::Access::kAtomic);
   writer.add("type", element_bytes == 4 ? "f32" : "f64");

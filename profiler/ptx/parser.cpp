@@ -97,6 +97,8 @@ class ModuleParser {
   // Directives that may stand anywhere, and change nothing that a kernel does.
   bool parse_annotation() {
     if (lexer_.accept(".pragma")) {
+      forbids_unrolling_ =
+          lexer_.at(Token::Kind::kString) && unescaped(lexer_.next().text) == "nounroll";
       skip_past(";");
     } else if (lexer_.accept(".file")) {
       std::string& path = module_.source_files[parse_u32()];
@@ -208,6 +210,7 @@ class ModuleParser {
   }
 
   void parse_statement(Statement& statement) {
+    statement.forbids_unrolling = std::exchange(forbids_unrolling_, false);
     if (lexer_.accept("@")) {
       statement.guard_negated = lexer_.accept("!");
       statement.guard = lexer_.expect(Token::Kind::kName, "a predicate");
@@ -232,6 +235,7 @@ class ModuleParser {
 
   Lexer& lexer_;
   Module& module_;
+  bool forbids_unrolling_ = false;  // For the next statement.
   std::uint32_t frame_ = 0;
   std::map<Position, std::uint32_t> frames_;  // The latest at each position.
 };

@@ -87,6 +87,7 @@ struct Statement {
   std::vector<Operand> operands;
   std::string_view guard;
   bool guard_negated = false;
+  bool forbids_unrolling = false;  ///< .pragma "nounroll" stands before it.
 
   /// "ld.global.f32"
   std::string spelling() const;

@@ -79,6 +79,81 @@ def test_launches_past_the_listed_ones_are_counted(run):
     assert "the launches differ in 1 kernel, first k" in run("gate", "old", "new").err
 
 
+def newer(path, sectors, wavefronts=0, rounds=0, unsure=0, launches=1, **keys):
+    """A profile of format 2, of one kernel."""
+
+    def access(line, **counts):
+        source = {"file": "k.cu", "line": line}
+        return {"kernel": "k", "source": source, "atomic_rounds": 0} | counts
+
+    document = {
+        "format": "spatter_profile",
+        "format_version": 2,
+        "kernels": [{"kernel": "k", "launches": launches}],
+        "launches": [{"kernel": "k", "grid": [1, 1, 1], "block": [32, 1, 1]}],
+        "accesses": [access(3, sectors=sectors), access(4, sectors=0, atomic_rounds=rounds)],
+        "shared_accesses": [
+            access(7, wavefronts=wavefronts),
+            access(8, wavefronts=unsure, unsure=True),
+        ],
+    }
+    Path(path).write_text(json.dumps(document | keys))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("new", "code", "words"),
+    [
+        ({"sectors": 50, "rounds": 100}, 0, "faster"),
+        ({"sectors": 50, "rounds": 3200}, 1, "most at k.cu:4, 100 to 3200"),
+        ({"sectors": 50, "rounds": 101}, 0, "100 to 50, but its atomic_rounds rose"),
+        ({"sectors": 20, "rounds": 20, "launches": 2}, 0, "but it has 2 launches for 10"),
+        ({"sectors": 200, "rounds": 20, "launches": 2}, 1, "100 to 200"),
+    ],
+)
+def test_a_fall_is_a_gain_only_if_nothing_rose_and_no_launch_is_missing(run, new, code, words):
+    old = newer("old", 100, rounds=100, launches=10)
+    outcome = run("gate", old, newer("new", **{"launches": 10} | new))
+    assert (outcome.code, words in outcome.out) == (code, True)
+    assert ("faster" in outcome.out) == (words == "faster")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ((128, 512), (128, 512), "same"),
+        ((128, 512), (256, 0), "unsure"),
+        ((256, 0), (128, 512), "unsure"),
+        ((128, 512), (1024, 512), "slower"),
+        ((128, 8), (1024, 16), "slower"),
+    ],
+)
+def test_accesses_that_ptxas_may_merge_decide_nothing(run, old, new, verdict):
+    paths = [newer(name, 8, sure, unsure=rest) for name, (sure, rest) in (("a", old), ("b", new))]
+    (line,) = (line for line in run("gate", *paths).out.splitlines() if "k/wavefronts" in line)
+    assert line.split()[0] == verdict
+    assert ("ptxas may merge the accesses at k.cu:8" in line) == (verdict == "unsure")
+
+
+def test_counts_that_changed_their_meaning_are_not_compared(run):
+    old, new = profile("old", {3: 8}, {7: 640}), newer("new", 4, 256, rounds=64)
+    for pair in ((old, new), (new, old)):
+        outcome = run("gate", *pair, "--filter=^k$", "--threshold=200")
+        assert (outcome.code, "k/wavefronts" in outcome.out) == (0, False)
+        assert "old is from a release that counts apart the shared accesses" in outcome.err
+        assert "old has no atomic_rounds" in outcome.err
+    assert (
+        "8 to 4, but its wavefronts are not compared" in run("gate", old, new, "--filter=^k$").out
+    )
+
+
+def test_a_refused_launch_is_named(run):
+    refused = [{"kernel": "k", "cause": "too many threads"}]
+    outcome = run("gate", newer("a", 8), newer("b", 2, complete=False, refused_launches=refused))
+    assert outcome.code == 2
+    assert "b: a launch of k was refused (too many threads)" in outcome.err
+
+
 def test_bad_input(run):
     write("r.json", rows(uniform(), 4))
     for arguments, cause in (

@@ -6,7 +6,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +42,14 @@ def what_the_gate_reads(profile: dict[str, Any]) -> str:
         ],
     }
     for key, kind in (("accesses", "sectors"), ("shared_accesses", "wavefronts")):
-        counts: Counter[tuple[str, str, int]] = Counter()
+        lines: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
         for access in profile[key]:
             source = access["source"]
-            counts[access["kernel"], Path(source["file"]).name, source["line"]] += access[kind]
+            counts = {name: access[name] for name in (kind, "atomic_rounds")}
+            lines[access["kernel"], Path(source["file"]).name, source["line"]].update(counts)
         lists[key] = [
-            {"kernel": kernel, "source": {"file": file, "line": line}, kind: count}
-            for (kernel, file, line), count in counts.items()
+            {"kernel": kernel, "source": {"file": file, "line": line}, **counts}
+            for (kernel, file, line), counts in lines.items()
         ]
     parts = [f'"{key}": {json.dumps(profile[key])}' for key in ("format", "format_version")]
     for key, items in lists.items():

@@ -1,5 +1,5 @@
 spatter_test(profiler_test bank_conflicts_test.cpp execution_test.cpp instruction_test.cpp
-             parser_test.cpp regions_test.cpp LIBRARIES spatter_profiler)
+             merges_test.cpp parser_test.cpp regions_test.cpp LIBRARIES spatter_profiler)
 spatter_fuzzer(fuzz_ptx fuzz_ptx.cpp spatter_profiler)
 
 # script_test(NAME SCRIPT SETTINGS...): a unittest file, with changes to its environment.
@@ -36,8 +36,12 @@ script_test(Profiler.NvccProfiles test_nvcc_profiles.py ${program}
   SPATTER_BENCH=set:$<TARGET_FILE:spatter_bench>
   SPATTER_PTX_FOLDER=set:${CMAKE_CURRENT_BINARY_DIR}
   PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})
+script_test(Profiler.MachineCode test_machine_code.py ${program}
+  PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})
 
 if(TARGET spatter_cudart)
   script_test(Profiler.Run test_run.py ${program} CMAKE_COMMAND=set:${CMAKE_COMMAND}
+    PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})
+  script_test(Profiler.Verdicts test_verdicts.py ${program}
     PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})
 endif()

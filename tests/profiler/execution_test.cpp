@@ -254,5 +254,45 @@ TEST(PtxUnknownValues, DoNotSpreadToWhatIsKnown) {
       Strings{});
 }
 
+TEST(Atomics, AVectorUpdatesEachElementAndReturnsTheOldOnes) {
+  const std::string start = "mov.b32 %r1, 0f3F800000; mov.b32 %r2, 0f40000000; ";
+  const std::string cells = ".shared .align 16 .b32 s[4];";
+  const std::string clear = "st.shared.v4.b32 [s], {0, 0, 0, 0}; ";
+  expect_results(
+      clear + start +
+          "atom.shared.add.v2.f32 {%r2, %r3}, [s], {%r1, %r2}; cvt.rzi.u32.f32 %r0, %r3;",
+      32, [](unsigned t) { return 2 * t; }, cells);
+  expect_results(
+      clear + start +
+          "red.shared.add.v4.f32 [s], {%r1, %r1, %r1, %r2}; ld.shared.f32 %r3, [s+12]; "
+          "cvt.rzi.u32.f32 %r0, %r3;",
+      32, [](unsigned) { return 64; }, cells);
+  EXPECT_NE(
+      fault_of(start + "red.shared.add.v2.f32 [s+4], {%r1, %r2};", cells).find("multiple of 8"),
+      std::string::npos);
+}
+
+// Element e of the matrices holds e, and lane l gives row l.
+TEST(Matrices, ALaneHoldsTwoNeighboursOfARowOrOfAColumn) {
+  const std::string cells = ".shared .align 16 .b16 s[256];";
+  std::string fill = "mov.u32 %r7, s; mad.lo.u32 %r7, %t, 16, %r7; ";
+  for (int i = 0; i < 8; ++i) {
+    fill += "mad.lo.u32 %r1, %t, 8, " + std::to_string(i) + "; st.shared.u16 [%r7+" +
+            std::to_string(2 * i) + "], %r1; ";
+  }
+  const auto pair = [](unsigned low, unsigned step) { return low | (low + step) << 16; };
+  const auto transposed = [&](unsigned t) { return pair(64 + 16 * (t % 4) + t / 4, 8); };
+  expect_results(
+      fill + "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%r1, %r2, %r3, %r0}, [%r7];", 32,
+      [&](unsigned t) { return pair(192 + 2 * t, 1); }, cells);
+  expect_results(fill + "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%r1, %r0}, [%r7];", 32,
+                 transposed, cells);
+  expect_results(fill +
+                     "ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%r1, %r2}, [%r7]; "
+                     "stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%r7], {%r2}; "
+                     "mad.lo.u32 %r7, %t, -12, %r7; ld.shared.u32 %r0, [%r7];",
+                 32, transposed, cells);
+}
+
 }  // namespace
 }  // namespace spatter::ptx

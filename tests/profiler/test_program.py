@@ -37,7 +37,7 @@ class Results(LookupTest):
     def test_every_key_of_format_1_keeps_its_meaning(self):
         shutil.copy(PTX, self.folder)
         stored = json.loads((HERE / "format_1.json").read_text())
-        del stored["program_version"]
+        del stored["program_version"], stored["format_version"]  # 2 changed only shared accesses
         self.assert_holds(self.profile("lookup.ptx", f"{GIVEN} --arg 2=t"), stored, "")
 
     def test_report_marks_the_uncoalesced_load_and_gives_the_window(self):
@@ -91,28 +91,33 @@ class Results(LookupTest):
         )
 
     def test_a_deck_carries_the_size_of_its_elements(self):
-        for bits, kind, step in ((8, "f32", 2), (16, "f32", 2), (32, "f32", 2), (64, "f64", 1)):
+        for bits, kind, step in ((8, "f32", 16), (16, "f32", 16), (32, "f32", 16), (64, "f64", 8)):
             path = self.write(
                 "k.ptx",
                 ".version 7.0 .address_size 64 .entry k(.param .u64 .ptr a) { .reg .b64 %a, %v;"
                 ".reg .b32 %t; ld.param.u64 %a, [a]; mov.u32 %t, %tid.x;"
-                f"mad.wide.u32 %a, %t, 8, %a; ld.global.u{bits} %v, [%a]; }}",
+                f"mad.wide.u32 %a, %t, 64, %a; ld.global.u{bits} %v, [%a]; }}",
             )
             self.run_program(path, "--grid 1 --block 3 --export-deck deck.json")
             (entry,) = json.loads((self.folder / "deck.json").read_text())
             self.assertEqual((entry["type"], entry["pattern"]), (kind, [0, step, 2 * step]))
 
-    def test_deck_lists_each_buffers_elements_in_order(self):
+    def test_a_deck_holds_only_the_uncoalesced_lines(self):
         self.run_program(PTX, f"{GIVEN} --export-deck deck.json")
-        deck = json.loads((self.folder / "deck.json").read_text())
+        (entry,) = json.loads((self.folder / "deck.json").read_text())
         self.assertEqual(
-            [(entry["kernel"], entry["count"], entry["pattern"]) for entry in deck],
+            [entry[key] for key in ("kernel", "pattern", "index", "weight", "device", "source")],
             [
-                ("Gather", 1, list(range(64))),
-                ("Gather", 1, INDICES),
-                ("Scatter", 1, list(range(64))),
+                *("Gather", INDICES, "i32", 1, "gpu"),
+                {"file": "lookup.cu", "line": 4, "function": "lookup"},
             ],
         )
+
+    def test_a_deck_of_coalesced_accesses_is_empty_and_says_so(self):
+        self.write("near.npy", npy(range(64)))
+        options = f"{LOOKUP} --arg 0=64 --arg 1=@near.npy --export-deck deck.json"
+        self.assertIn("the deck has no entries", self.run_program(PTX, options).stderr)
+        self.assertEqual(json.loads((self.folder / "deck.json").read_text()), [])
 
     def test_a_symbol_that_stands_for_terabytes_is_left_mangled(self):
         symbol = "_Z1f1AIiiE" + "".join(
@@ -206,7 +211,6 @@ class Failures(LookupTest):
             f"{LOOKUP} --arg 1=@short.npy": "promises 256 bytes of data, but it has 255",
             f"{LOOKUP} --arg 1=@list": "this is text",
             f"{LOOKUP} --arg 1=@/dev/zero --max-memory 1Mi": "it is larger than",
-            f"{LOOKUP} --arg 0=0 --export-deck deck.json": "no deck to export",
             f"{GIVEN} --export-deck ./out.json": "would overwrite",
             f"{LOOKUP} --arg 1=@list --export-deck list": "would overwrite",
             f"{GIVEN} --export-deck absent/deck.json": "absent",

@@ -61,7 +61,8 @@ class WholeWay(RunTest):
     def test_the_deck_holds_the_programs_indices_and_is_replayed(self):
         self.run_it(options="--export-deck deck.json")
         deck = json.loads((self.folder / "deck.json").read_text())
-        (entry,) = (entry for entry in deck if entry["name"].startswith(place("the table")))
+        (entry,) = deck
+        self.assertTrue(entry["name"].endswith(place("the table")))
         self.assertEqual(
             (entry["kernel"], entry["type"], entry["pattern"]), ("Gather", "f32", INDICES)
         )
@@ -72,7 +73,7 @@ class WholeWay(RunTest):
         self.assertEqual(result["not_measured"], [])
         self.assertCountEqual(
             [(row["name"].split("/")[0], row["bytes_moved"]) for row in result["benchmarks"]],
-            [(kernel, 4 * 256) for kernel in ("Gather", "Gather", "Scatter")],
+            [("Gather", 4 * 256)],
         )
 
     def gate(self, old, new):
@@ -189,17 +190,17 @@ class Results(RunTest):
 
 class Failures(RunTest):
     def test_what_ends_a_run_is_named_and_leaves_the_profile_so_far(self):
-        for mode, code, cause, complete in (
-            ("crash", 1, "Segmentation fault", False),
-            ("abort", 1, "Aborted", False),
-            ("fail", 1, "it exited with 7", True),
-            ("stray", 1, f"launch 2 of gather, at {place('the load of indices')}", False),
-            ("spin", 1, "raise --max-steps", False),
-            ("graph", 2, "it calls cudaGraphCreate", False),
+        for mode, code, cause in (
+            ("crash", 1, "Segmentation fault"),
+            ("abort", 1, "Aborted"),
+            ("fail", 1, "it exited with 7"),
+            ("stray", 1, f"launch 2 of gather, at {place('the load of indices')}"),
+            ("spin", 1, "raise --max-steps"),
+            ("graph", 2, "it calls cudaGraphCreate"),
         ):
             with self.subTest(mode):
                 self.assertIn(cause, self.run_it(mode, options="--max-steps 1e4", code=code).stderr)
-                self.assertEqual(self.saved()["complete"], complete)
+                self.assertFalse(self.saved()["complete"])
                 self.assertEqual(self.saved()["kernels"][0]["requests"], 24)
                 (self.folder / "p.json").unlink()
 

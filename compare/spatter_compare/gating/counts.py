@@ -1,8 +1,9 @@
-"""Compares two profiles kernel by kernel. The counts are exact, so no verdict is unsure."""
+"""Compares two profiles kernel by kernel. The counts have no noise."""
 
 import math
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import PurePath
 
@@ -11,6 +12,9 @@ from ..inputs.kernel_counts import Kernel, KernelCounts, Line
 from ..text import counted
 from .findings import Comparison, Finding
 from .intervals import Interval, Verdict, verdict_of
+
+# The counts that changed their meaning: the format that changed it, and how.
+_REDEFINED = {"wavefronts": (2, "counts apart the shared accesses that ptxas merges")}
 
 
 def compare_counts(
@@ -22,7 +26,9 @@ def compare_counts(
         raise InputError(
             f"no kernel pairs: the old profile starts with {first[0]}, the new with {first[1]}"
         )
-    kinds = [kind for kind in old.kinds if kind in new.kinds]
+    kinds, left_out = _comparable_kinds(old, new)
+    # What a newer format counts, and an older one cannot be held against, may have risen.
+    unseen = [k for k in new.kinds if k not in kinds] if old.version < new.version else []
     labels = _labels(before | after)
     findings, relaunched = [], []
     for name, kernel in before.items():
@@ -33,21 +39,52 @@ def compare_counts(
             continue
         if (kernel.launches, kernel.shapes) != (after[name].launches, after[name].shapes):
             relaunched.append(name)
-        for kind in kinds:
-            was, now = kernel.costs[kind], after[name].costs[kind]
-            if was or now or kind == kinds[0]:
-                findings.append(_judge(f"{labels[name]}/{kind}", was, now, threshold))
+        findings += _judge_kernel(labels[name], kernel, after[name], kinds, unseen, threshold)
     added = [name for name in after if name not in before]
     warnings = [
         f"{what} {counted(len(names), 'kernel')}, first {labels[names[0]]}"
         for names, what in ((relaunched, "the launches differ in"), (added, "no old counts for"))
         if names
     ]
-    for side, other in ((old, new), (new, old)):
-        lacking = [kind for kind in other.kinds if kind not in side.kinds]
-        warnings += [f"{side.path} has no {kind}, so they are not compared" for kind in lacking]
-        warnings += [f"{side.path}: {doubt}" for doubt in side.doubts]
+    warnings += left_out
+    warnings += [f"{side.path}: {doubt}" for side in (old, new) for doubt in side.doubts]
     return Comparison(findings, warnings, threshold, is_exact=True)
+
+
+def _comparable_kinds(old: KernelCounts, new: KernelCounts) -> tuple[list[str], list[str]]:
+    """The counts to compare, and why each other one is left out."""
+    kinds, reasons = [], []
+    older, newer = sorted((old, new), key=lambda side: side.version)
+    for kind in dict.fromkeys(old.kinds + new.kinds):
+        version, how = _REDEFINED.get(kind, (0, ""))
+        if lacking := [side for side in (old, new) if kind not in side.kinds]:
+            reasons.append(f"{lacking[0].path} has no {kind}, so they are not compared")
+        elif older.version < version <= newer.version:
+            reasons.append(
+                f"{older.path} is from a release that {how}, so {kind} are not compared; "
+                "profile it again"
+            )
+        else:
+            kinds.append(kind)
+    return kinds, reasons
+
+
+def _judge_kernel(
+    label: str, old: Kernel, new: Kernel, kinds: list[str], unseen: list[str], threshold: float
+) -> list[Finding]:
+    """A count that fell is a gain only if nothing else explains or offsets the fall."""
+    doubts = [f"it has {new.launches} launches for {old.launches}"] * (new.launches < old.launches)
+    doubts += [f"its {k} rose" for k in kinds if new.costs[k].total() > old.costs[k].total()]
+    doubts += [f"its {k} are not compared" for k in unseen if new.costs[k].total()]
+    findings = []
+    for kind in kinds:
+        if old.costs[kind] or new.costs[kind] or kind == kinds[0]:
+            finding = _judge(f"{label}/{kind}", old, new, kind, threshold)
+            if finding.verdict is Verdict.FASTER and doubts:
+                note = f"{finding.note}, but {doubts[0]}"
+                finding = replace(finding, verdict=Verdict.UNSURE, note=note)
+            findings.append(finding)
+    return findings
 
 
 def _labels(kernels: dict[str, Kernel]) -> dict[str, str]:
@@ -61,14 +98,26 @@ def _labels(kernels: dict[str, Kernel]) -> dict[str, str]:
     return labels
 
 
-def _judge(name: str, old: Counter[Line], new: Counter[Line], threshold: float) -> Finding:
-    was, now = old.total(), new.total()
-    ratio = now / was if was else math.inf if now else 1
+def _ratio(now: int, was: int) -> float:
+    return now / was if was else math.inf if now else 1
+
+
+def _judge(name: str, old: Kernel, new: Kernel, kind: str, threshold: float) -> Finding:
+    was, now = old.costs[kind].total(), new.costs[kind].total()
+    note = f"{was} to {now}" if was != now else str(now)
+    ratio = _ratio(now, was)
     interval = Interval(ratio, ratio, ratio)
     verdict = verdict_of(interval, threshold)
-    note = f"{was} to {now}" if was != now else str(now)
+    # An unsure access may cost anything up to its count, unless both sides have the same ones.
+    before, after = old.unsure[kind], new.unsure[kind]
+    if sorted(before.values()) != sorted(after.values()):
+        low, high = _ratio(now - after.total(), was), _ratio(now, was - before.total())
+        if verdict_of(Interval(ratio, low, high), threshold) is Verdict.UNSURE:
+            file, line = (after or before).most_common(1)[0][0]
+            note += f", but ptxas may merge the accesses at {file}:{line}"
+            return Finding(name, Verdict.UNSURE, note=note)
     if verdict is Verdict.SLOWER:
-        (file, line), start, end = _largest_rise(old, new)
+        (file, line), start, end = _largest_rise(old.costs[kind], new.costs[kind])
         note += f"; most at {file}:{line}, {start} to {end}"
     return Finding(name, verdict, interval, note)
 

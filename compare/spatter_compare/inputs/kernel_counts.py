@@ -10,8 +10,12 @@ from . import documents
 from .documents import Object, number, objects
 from .profiles import require_known_format
 
-# For each count, the list that holds it. Older profiles have only the first.
-_LISTS = {"sectors": "accesses", "wavefronts": "shared_accesses"}
+# For each count, the lists that hold it.
+_LISTS = {
+    "sectors": ["accesses"],
+    "wavefronts": ["shared_accesses"],
+    "atomic_rounds": ["accesses", "shared_accesses"],
+}
 
 Line = tuple[str, int]  # a source file and line, or "PTX" and the line there
 
@@ -22,20 +26,22 @@ class Kernel:
     launches: int = 0
     shapes: set[str] = field(default_factory=set)  # each grid with its block
     costs: dict[str, Counter[Line]] = field(default_factory=lambda: {k: Counter() for k in _LISTS})
+    # The part of each cost that would shrink if ptxas merged the accesses, as it may.
+    unsure: dict[str, Counter[Line]] = field(default_factory=lambda: {k: Counter() for k in _LISTS})
 
 
 @dataclass(frozen=True)
 class KernelCounts:
     path: Path
+    version: int  # of its format
     kinds: list[str]  # the counts that this profile has
     kernels: dict[str, Kernel]
     doubts: list[str]
 
 
 def counts_of(document: Object, path: Path) -> KernelCounts:
-    require_known_format(document)
-    if not documents.field(document, "complete", bool, True):
-        raise InputError("the profiled run did not finish, so its counts are too low to compare")
+    version = require_known_format(document)
+    _require_complete(document)
     kernels: dict[str, Kernel] = {}
 
     def kernel_of(item: Object) -> Kernel:
@@ -51,15 +57,33 @@ def counts_of(document: Object, path: Path) -> KernelCounts:
         with at_place(f"kernels[{index}]"):
             kernel_of(item).launches += int(number(item, "launches", 0))
             kernel_of(item).label = documents.field(item, "label", str, "")
-    kinds = [kind for kind, key in _LISTS.items() if key in document or kind == "sectors"]
-    for kind in kinds:
-        for index, access in enumerate(objects(document, _LISTS[kind])):
-            with at_place(f"{_LISTS[kind]}[{index}]"):
-                kernel_of(access).costs[kind][_line_of(access)] += int(number(access, kind, 0))
+    kinds = ["sectors"]
+    kinds += ["wavefronts"] if "shared_accesses" in document else []
+    kinds += ["atomic_rounds"] if version >= 2 else []
+    for kind, key in ((kind, key) for kind in kinds for key in _LISTS[kind]):
+        for index, access in enumerate(objects(document, key)):
+            with at_place(f"{key}[{index}]"):
+                kernel, line = kernel_of(access), _line_of(access)
+                count = int(number(access, kind, 0))
+                if count or kind != "atomic_rounds":
+                    kernel.costs[kind][line] += count
+                if count and documents.field(access, "unsure", bool, False):
+                    kernel.unsure[kind][line] += count
     doubts = [str(warning) for warning in documents.field(document, "warnings", list, [])]
     if documents.field(document, "assumptions", list, []):
         doubts.append("its counts rest on values that nobody gave; see its 'assumptions'")
-    return KernelCounts(path, kinds, kernels, doubts)
+    return KernelCounts(path, version, kinds, kernels, doubts)
+
+
+def _require_complete(document: Object) -> None:
+    if documents.field(document, "complete", bool, True):
+        return
+    cause = "the profiled run did not finish"
+    if "refused_launches" in document and (refused := objects(document, "refused_launches")):
+        with at_place("refused_launches[0]"):
+            kernel, why = (documents.field(refused[0], key, str) for key in ("kernel", "cause"))
+        cause = f"a launch of {kernel} was refused ({why})"
+    raise InputError(f"{cause}, so its counts are too low to compare")
 
 
 def _line_of(access: Object) -> Line:

@@ -23,10 +23,14 @@ def is_profile(document: Object) -> bool:
     return document.get("format") == "spatter_profile"
 
 
-def require_known_format(document: Object) -> None:
+def require_known_format(document: Object) -> int:
+    """Returns the format's version."""
     version = number(document, "format_version")
-    if version != 1:
-        raise InputError(f"its format is {version:g} and this release reads 1; use a newer one")
+    if version not in (1, 2):
+        raise InputError(
+            f"its format is {version:g} and this release reads 1 and 2; use a newer one"
+        )
+    return int(version)
 
 
 def profile_of(document: Object) -> Profile:

@@ -33,7 +33,7 @@ _REPLAY = "The replay leaves out a loop's arithmetic, so a loop with much of it 
 def _subject(machine: Machine, explanation: Explanation) -> str:
     case = machine.result.cases.get(explanation.name)
     if case is None:
-        return short_name(explanation.name)
+        return explanation.source or short_name(explanation.name)
     return joined(case.facts.title, case.name.described("impl", "pages"))
 
 
@@ -42,7 +42,7 @@ def _worded(change: str) -> str:
 
 
 def _limit(explanation: Explanation) -> str:
-    return _LIMITS.get(explanation.limit, explanation.limit)
+    return _LIMITS.get(explanation.limit or "", explanation.limit or "")
 
 
 def _verdict(speedup: Speedup) -> str:
@@ -55,6 +55,22 @@ def _verdict(speedup: Speedup) -> str:
 def explanation_sentence(machine: Machine) -> str:
     """Of the first pattern."""
     first, *others = machine.result.explanations
+    text = _counted_sentence(machine, first) if first.counts else _timed_sentence(machine, first)
+    return text + (
+        f" See Explanations for {counted(len(others), 'more pattern')}." if others else ""
+    )
+
+
+def _counted_sentence(machine: Machine, explanation: Explanation) -> str:
+    given = explanation.counts[0]
+    rounds = f" and {figure(given.atomic_rounds)} atomic rounds" if given.atomic_rounds else ""
+    return (
+        f"{_subject(machine, explanation)} takes {figure(given.sectors)} sectors{rounds} for a "
+        "request on a GPU. It was counted, and not timed."
+    )
+
+
+def _timed_sentence(machine: Machine, first: Explanation) -> str:
     text = f"{_subject(machine, first)} is limited by {_limit(first)}."
     gains = {change: speedup for change, speedup in first.changes if _verdict(speedup) == "gain"}
     if singles := [change for change in gains if change != "combined"]:
@@ -65,15 +81,12 @@ def explanation_sentence(machine: Machine) -> str:
         )
     if together := gains.get("combined"):
         text += f" The winners together give {figure(together.ratio)}x."
-    text += "" if gains else " No change that was tried made it surely faster."
-    return text + (
-        f" See Explanations for {counted(len(others), 'more pattern')}." if others else ""
-    )
+    return text if gains else text + " No change that was tried made it surely faster."
 
 
 def explanation_items(machine: Machine, is_named: bool) -> Iterator[Item]:
     """The first pattern has a chart of its own, which can open the page."""
-    explanations = machine.result.explanations
+    explanations = [e for e in machine.result.explanations if e.limit is not None]
     suffix = f": {machine.name}" * is_named
     panels = [_panel(machine, explanation) for explanation in explanations if explanation.changes]
     for part in filter(None, (panels[:1], panels[1:])):
@@ -97,6 +110,27 @@ def explanation_items(machine: Machine, is_named: bool) -> Iterator[Item]:
     if lines:
         header = ("Pattern", "Limit", "Change", "Speed-up", "95% interval", "Verdict")
         yield Table(f"Limits and changes{suffix}", "", header, lines)
+    yield from _count_tables(machine, suffix)
+
+
+def _count_tables(machine: Machine, suffix: str) -> Iterator[Table]:
+    lines = [
+        (
+            _subject(machine, explanation),
+            _worded(counts.change or "as given"),
+            figure(counts.sectors),
+            figure(counts.atomic_rounds) if counts.atomic_rounds else "",
+        )
+        for explanation in machine.result.explanations
+        for counts in explanation.counts
+    ]
+    if lines:
+        yield Table(
+            f"Counts for a request on a GPU{suffix}",
+            "A request is 32 neighbouring indices. Counts do not predict time.",
+            ("Pattern", "Change", "Sectors", "Atomic rounds"),
+            lines,
+        )
 
 
 def _panel(machine: Machine, explanation: Explanation) -> Bars:
