@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <tuple>
 
 #include "text/input_error.hpp"
 #include "text/number.hpp"
@@ -114,8 +115,8 @@ Symbol Storage::place_kernel_parameter(const Variable& variable) {
 void Storage::finish() {
   std::ranges::stable_sort(static_shared_, {}, [&](const auto& item) {
     const auto global = module().variables.find(item.first->name);
-    return std::pair(global != module().variables.end() && &global->second == item.first,
-                     item.first->line);
+    return std::tuple(global != module().variables.end() && &global->second == item.first,
+                     item.first->line, item.first->name.data());
   });
   for (const auto& [variable, slot] : static_shared_) {
     const std::uint64_t offset = reserve(program_.shared_bytes, *variable, kMostSharedBytes);

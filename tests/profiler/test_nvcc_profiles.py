@@ -161,12 +161,11 @@ class Examples(ProgramTest):
         options += ["--benchmark_dry_run", "--benchmark_out=result.json"]
         subprocess.run([os.environ["SPATTER_BENCH"], *options], cwd=self.folder, check=True)
         result = json.loads((self.folder / "result.json").read_text())
-        rows, entries = 128 * 128, 5 * 128 * 128
+        entries = 5 * 128 * 128  # The stencil's loads of x are coalesced, and give no entry.
         self.assertEqual(result["not_measured"], [])
         self.assertCountEqual(
             [(row["name"].split("/")[0], row["bytes_moved"]) for row in result["benchmarks"]],
-            [("Gather", count) for count in (4 * 2 * rows, 4 * entries, 8 * entries, 8 * entries)]
-            + [("Scatter", count) for count in (4 * (rows + 1), 4 * entries, 8 * rows)],
+            [("Gather", 4 * entries), ("Gather", 8 * entries), ("Scatter", 4 * entries)],
         )
 
     def test_a_cuda_file_is_compiled_with_its_options_and_keeps_its_lines(self):

@@ -122,7 +122,7 @@ class Results(RunTest):
         self.assertIn("thread  42|0.2  |1099511627776%!\ndone [a,b] --json\n", result.stdout)
         self.assertEqual(result.stderr.count("means nothing"), 1)
         self.assertEqual(self.launches(), {"gather": 3, "scale": 1, "greet": 1})
-        self.assertRegex(result.stdout, r"\n +3 +72 +\d+ +\d+ +0 +0 +1.00 +persistent +gather\n")
+        self.assertRegex(result.stdout, r"\n +3 +72 +\d+ +\d+ +0 +0 +0 +1.00 +persistent +gather\n")
         profile = self.saved()
         self.assertTrue(profile["complete"])
         for name, value in profile["metrics"].items():

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from harness import BENCH, BUILD, FAST, result, run
 
 NO_GPU = "--benchmark_filter=OpenMP"
@@ -45,7 +46,7 @@ def test_the_costliest_line_leads_and_many_fit_on_a_screen(deck, tmp_path):
     assert (lines.count("\n") <= 24, "20 more" in lines) == (True, True)
     assert len(json.loads(out.read_text())["explanations"]) == 30
     run(BUILD / "spatter_compare", "report", out, "-o", tmp_path / "out.html")
-    assert "src/app.cu:17 takes 32" in (tmp_path / "out.html").read_text()
+    assert "src/app.cu:17</td><td>as given</td>" in (tmp_path / "out.html").read_text()
 
 
 def test_backend_asks_for_times_and_a_cpus_entry_gets_them_anyway(deck):

@@ -60,7 +60,7 @@ def counts_of(document: Object, path: Path) -> KernelCounts:
     kinds = ["sectors"]
     kinds += ["wavefronts"] if "shared_accesses" in document else []
     kinds += ["atomic_rounds"] if version >= 2 else []
-    for kind, key in ((kind, key) for kind in kinds for key in _LISTS[kind]):
+    for kind, key in [(count, name) for count in kinds for name in _LISTS[count]]:
         for index, access in enumerate(objects(document, key)):
             with at_place(f"{key}[{index}]"):
                 kernel, line = kernel_of(access), _line_of(access)
