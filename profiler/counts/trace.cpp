@@ -125,6 +125,7 @@ void Trace::write_deck(std::ostream& out) const {
     const std::string place =
         line->source.line != 0 ? text_of(line->source) : fmt::format("PTX line {}", line->ptx_line);
     std::vector<const TracedList*> lists;
+    lists.reserve(sample.lists.size());
     for (const auto& [key, list] : sample.lists) lists.push_back(&list);
     for (const TracedEntry& entry : entries_of(lists)) {
       entry.write(writer, place, line->access);

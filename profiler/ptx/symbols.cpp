@@ -116,7 +116,7 @@ void Storage::finish() {
   std::ranges::stable_sort(static_shared_, {}, [&](const auto& item) {
     const auto global = module().variables.find(item.first->name);
     return std::tuple(global != module().variables.end() && &global->second == item.first,
-                     item.first->line, item.first->name.data());
+                      item.first->line, item.first->name.data());
   });
   for (const auto& [variable, slot] : static_shared_) {
     const std::uint64_t offset = reserve(program_.shared_bytes, *variable, kMostSharedBytes);
