@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "profiler/counts/footprint.hpp"
 #include "profiler/counts/places.hpp"
 #include "profiler/ptx/warp.hpp"
 #include "profiler/source/kernel_names.hpp"
@@ -22,7 +23,16 @@ std::string array_name(std::string_view symbol) {
 
 }  // namespace
 
+Merge SharedRecorder::next_merge(const ptx::Request& request) {
+  const std::vector<Merge>& merges = merges_[&request.instruction - program_.code.data()];
+  if (merges.size() <= 1) return merges.empty() ? Merge() : merges[0];
+  return merges[trips_[{&request.instruction, request.warp}]++ % merges.size()];
+}
+
 Cost SharedRecorder::add(const ptx::Request& request) {
+  const Merge merge = next_merge(request);
+  if (merge.role == Merge::Role::kAbsorbed) return {};
+  const unsigned bytes = merge.role == Merge::Role::kLeads ? merge.bytes : request.bytes;
   LaneOffsets offsets;
   for (unsigned lane = 0; lane < ptx::kWarpSize; ++lane) {
     offsets[lane] = (request.lanes >> lane & 1) != 0
@@ -34,10 +44,12 @@ Cost SharedRecorder::add(const ptx::Request& request) {
   std::size_t array = 0;
   while (array + 1 < arrays.size() && arrays[array + 1].offset <= first) ++array;
 
-  Site& site = sites_[{&request.instruction, array}];
-  const Cost cost = wavefronts_of(offsets, request.bytes, request.access);
+  Site& site = sites_[{&request.instruction, array, bytes}];
+  Cost cost = wavefronts_of(offsets, bytes, request.access);
+  cost.atomic_rounds = atomic_rounds_of(request);
   site.cost += cost;
-  site.requests.bytes = request.bytes;
+  site.is_unsure |= merge.is_unsure;
+  site.requests.bytes = bytes;
   site.requests.access = request.access;
   if (site.is_irregular || site.requests.counts[offsets]++ > 0) return cost;
   if (++kept_ > kMostKept || site.requests.counts.size() > kMostForOne) {
@@ -51,7 +63,7 @@ Cost SharedRecorder::add(const ptx::Request& request) {
 void SharedRecorder::summarise(KernelProfile& kernel) const {
   struct Array {
     std::vector<const SharedRequests*> instructions;
-    bool is_irregular = false;
+    bool can_try_padding = true;
   };
   // Without a declaration, a kernel can still address dynamic shared memory from 0.
   const auto declared = [&](std::size_t array) {
@@ -60,18 +72,18 @@ void SharedRecorder::summarise(KernelProfile& kernel) const {
   };
   std::map<std::size_t, Array> arrays;
   for (const auto& [key, site] : sites_) {
-    const auto [instruction, array] = key;
+    const auto [instruction, array, bytes] = key;
     kernel.shared_accesses.push_back({place_of(program_, *instruction, kernel.launched_at),
                                       site.requests.access, array_name(declared(array).name),
-                                      site.cost});
+                                      site.cost, bytes, site.is_unsure});
     arrays[array].instructions.push_back(&site.requests);
-    arrays[array].is_irregular |= site.is_irregular;
+    arrays[array].can_try_padding &= !site.is_irregular && !site.is_unsure;
   }
   std::stable_sort(
       kernel.shared_accesses.begin(), kernel.shared_accesses.end(),
       [](const auto& a, const auto& b) { return a.place.ptx_line < b.place.ptx_line; });
   for (const auto& [number, array] : arrays) {
-    if (array.is_irregular) continue;
+    if (!array.can_try_padding) continue;
     if (const auto padding = best_padding(array.instructions, declared(number).offset))
       kernel.paddings.emplace_back(array_name(declared(number).name), *padding);
   }

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 
 #include "profiler/counts/bank_conflicts.hpp"
+#include "profiler/counts/merges.hpp"
 
 namespace spatter::profiler {
 
-/// Counts the wavefronts of one kernel's accesses to shared memory.
+/// Counts the wavefronts of one kernel's accesses to shared memory, as ptxas would merge them.
 class SharedRecorder {
  public:
-  explicit SharedRecorder(const ptx::Program& program) : program_(program) {}
+  explicit SharedRecorder(const ptx::Program& program)
+      : program_(program), merges_(merges_of(program)) {}
 
   Cost add(const ptx::Request& request);
 
@@ -20,12 +23,18 @@ class SharedRecorder {
   struct Site {
     Cost cost;
     SharedRequests requests;
+    bool is_unsure = false;
     bool is_irregular = false;  // It made too many distinct requests to keep.
   };
 
+  Merge next_merge(const ptx::Request& request);
+
   const ptx::Program& program_;
-  // By the instruction, and its array's place in Program::shared_arrays.
-  std::map<std::pair<const ptx::Instruction*, std::size_t>, Site> sites_;
+  std::vector<std::vector<Merge>> merges_;
+  // For an instruction of an unrolled loop, the trips that each warp has made.
+  std::map<std::pair<const ptx::Instruction*, unsigned>, std::size_t> trips_;
+  // By the instruction, its array's place in Program::shared_arrays, and a lane's bytes.
+  std::map<std::tuple<const ptx::Instruction*, std::size_t, unsigned>, Site> sites_;
   std::size_t kept_ = 0;
 };
 

@@ -74,7 +74,8 @@ class ModuleParser {
     if (lexer_.accept(";") || parse_annotation()) return;
     if (lexer_.accept(".target")) {
       module_.target = lexer_.expect(Token::Kind::kName, "an architecture");
-      while (lexer_.accept(",")) lexer_.expect(Token::Kind::kName, "an option of the target");
+      while (lexer_.accept(","))
+        module_.is_debug |= lexer_.expect(Token::Kind::kName, "an option of the target") == "debug";
     } else if (lexer_.accept(".address_size")) {
       module_.wide_addresses = parse_count(lexer_, 64) == 64;
     } else if (lexer_.accept(".section")) {
@@ -96,6 +97,8 @@ class ModuleParser {
   // Directives that may stand anywhere, and change nothing that a kernel does.
   bool parse_annotation() {
     if (lexer_.accept(".pragma")) {
+      forbids_unrolling_ =
+          lexer_.at(Token::Kind::kString) && unescaped(lexer_.next().text) == "nounroll";
       skip_past(";");
     } else if (lexer_.accept(".file")) {
       std::string& path = module_.source_files[parse_u32()];
@@ -207,6 +210,7 @@ class ModuleParser {
   }
 
   void parse_statement(Statement& statement) {
+    statement.forbids_unrolling = std::exchange(forbids_unrolling_, false);
     if (lexer_.accept("@")) {
       statement.guard_negated = lexer_.accept("!");
       statement.guard = lexer_.expect(Token::Kind::kName, "a predicate");
@@ -231,6 +235,7 @@ class ModuleParser {
 
   Lexer& lexer_;
   Module& module_;
+  bool forbids_unrolling_ = false;  // For the next statement.
   std::uint32_t frame_ = 0;
   std::map<Position, std::uint32_t> frames_;  // The latest at each position.
 };

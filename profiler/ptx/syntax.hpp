@@ -87,6 +87,7 @@ struct Statement {
   std::vector<Operand> operands;
   std::string_view guard;
   bool guard_negated = false;
+  bool forbids_unrolling = false;  ///< .pragma "nounroll" stands before it.
 
   /// "ld.global.f32"
   std::string spelling() const;
@@ -108,6 +109,7 @@ struct Module {
   std::shared_ptr<const std::string> text;
   std::string file;
   std::string_view target;  ///< "sm_80"
+  bool is_debug = false;    ///< Built with -G, so ptxas does not optimise it.
   bool wide_addresses = false;
   std::map<std::string_view, Variable> variables;
   std::map<std::string_view, Function> functions;  ///< Those with a body.
