@@ -1,7 +1,7 @@
 // Particles add their charge to the grid cell that each lies in, two to a cell on average.
 //   gcc -O3 -fopenmp deposit.c -o deposit -lm && ./deposit all
 // The same accesses, after ./deposit --save=deposit.npy:
-//   spatter_bench --deck=deposit.npy --kernel=ScatterAdd
+//   spatter_bench --deck=deposit.npy --kernel=ScatterAdd --adds=atomic
 #include "driver.h"
 #include "reorder.h"
 

@@ -1,7 +1,7 @@
 // Spring forces on a mesh: each edge gathers x, y and z of its two nodes, and adds a force to both.
 //   gcc -O3 -fopenmp edges.c -o edges -lm && ./edges all
 // The same accesses, after ./edges --save=edges.npy:
-//   spatter_bench --deck=edges.npy --kernel=GSAdd --fields=3 --index=i32
+//   spatter_bench --deck=edges.npy --kernel=GSAdd --fields=3 --index=i32 --adds=atomic
 #include "driver.h"
 #include "reorder.h"
 

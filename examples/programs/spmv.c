@@ -1,7 +1,7 @@
 // y = A x, for a matrix in compressed sparse rows with five entries in each.
 //   gcc -O3 -fopenmp spmv.c -o spmv -lm && ./spmv all
 // The same accesses, after ./spmv --save=spmv.npy:
-//   spatter_bench --deck=spmv.npy --kernel=Gather
+//   spatter_bench --deck=spmv.npy --kernel=SpMV --bag=5
 #include "driver.h"
 #include "reorder.h"
 

@@ -109,13 +109,13 @@ bool Trace::empty() const {
   return std::ranges::none_of(lines_, [&](const auto& item) { return is_exported(item.second); });
 }
 
-void Trace::write_deck(std::ostream& out) const {
+void Trace::write_deck(std::ostream& out, DeckFormat format) const {
   std::vector<const Line*> lines;
   for (const auto& [key, line] : lines_) {
     if (is_exported(line)) lines.push_back(&line);
   }
   std::ranges::stable_sort(lines, std::greater(), &Line::turns);
-  DeckWriter writer(out);
+  DeckWriter writer(out, format);
   for (const Line* line : lines) {
     // Half of the line's cost lies in launches of this size or smaller.
     auto typical = line->buckets.begin();

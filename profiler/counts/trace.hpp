@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "patterns/deck_writer.hpp"
 #include "profiler/counts/footprint.hpp"
 #include "profiler/counts/traced_list.hpp"
 #include "profiler/ptx/memory.hpp"
@@ -31,7 +32,7 @@ class Trace {
 
   bool empty() const;
   /// The entries of each line in its typical launch, the costliest line first.
-  void write_deck(std::ostream& out) const;
+  void write_deck(std::ostream& out, DeckFormat format) const;
 
  private:
   // One line's loads, stores or atomics in one launch.

@@ -44,7 +44,7 @@ void for_each_number(Request& r, const Action& action) {
   const auto each = [&](auto&... numbers) { (action(numbers), ...); };
   each(r.settings.frequent_visits, r.settings.set_aside_bytes, r.settings.keeps_trace,
        r.settings.step_budget, r.settings.memory_budget, r.launch_skip, r.launch_count,
-       r.follows_profiler_calls, r.stops);
+       r.follows_profiler_calls, r.stops, r.wants_npz);
 }
 
 }  // namespace
@@ -112,7 +112,9 @@ void RunFolder::save(const Profile& profile, const std::string& program, const T
     out << launches << ' ' << profile.kernels.empty() << ' ' << std::quoted(report_of(profile));
     for (const std::string& caution : cautions) out << ' ' << std::quoted(caution);
   });
-  if (trace != nullptr) write(deck(), [&](std::ostream& out) { trace->write_deck(out); });
+  if (trace == nullptr) return;
+  const DeckFormat format = request().wants_npz ? DeckFormat::kNpz : DeckFormat::kJson;
+  write(deck(), [&](std::ostream& out) { trace->write_deck(out, format); });
 }
 
 void RunFolder::mark_incomplete() const {

@@ -23,6 +23,7 @@ struct RunRequest {
   std::uint64_t launch_count = ~std::uint64_t{0};
   bool follows_profiler_calls = false;
   bool stops = false;  ///< Ends the program after the last launch that is counted.
+  bool wants_npz = false;
 };
 
 struct RunFailure {
@@ -66,7 +67,7 @@ class RunFolder {
   /// Nothing, unless save() has ended.
   std::optional<RunSummary> summary() const;
   std::filesystem::path json() const { return path_ / "profile.json"; }
-  std::filesystem::path deck() const { return path_ / "deck.json"; }
+  std::filesystem::path deck() const { return path_ / "deck"; }
 
  private:
   std::filesystem::path path_;

@@ -56,10 +56,11 @@ void add_profile_flags(Flags& flags, Command& command) {
   Settings& settings = command.settings;
   flags.add("--json", "FILE", "Write the profile as JSON; - is standard output",
             [&](Text t) { command.json_file = t; });
-  flags.add("--export-deck", "FILE", "Write each buffer's accesses as a Spatter deck", [&](Text t) {
-    command.deck_file = t;
-    settings.keeps_trace = true;
-  });
+  flags.add("--export-deck", "FILE", "Write the sparse accesses as a deck: JSON, or .npz",
+            [&](Text t) {
+              command.deck_file = t;
+              settings.keeps_trace = true;
+            });
   flags.add("--frequent", "VISITS", "Visits that make a region frequent (2)",
             [&](Text t) { settings.frequent_visits = parse_integer(t, 2); });
   flags.add("--set-aside", "BYTES", "L2 cache that the window may take (30Mi, an A100's)",

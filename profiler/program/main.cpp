@@ -71,8 +71,9 @@ void profile_launches(const Command& command) {
     std::cout << report_of(profile) << std::flush;
   }
   if (!command.deck_file.empty()) {
-    write_outcome(command.deck_file, true,
-                  [&](std::ostream& out) { application.trace().write_deck(out); });
+    write_outcome(command.deck_file, true, [&](std::ostream& out) {
+      application.trace().write_deck(out, deck_format_of(command.deck_file));
+    });
   }
   std::vector<std::string> cautions = cautions_of(profile);
   if (!command.deck_file.empty() && application.trace().empty())

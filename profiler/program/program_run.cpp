@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "patterns/deck_writer.hpp"
 #include "platform/atomic_file.hpp"
 #include "profiler/program/child.hpp"
 #include "profiler/ptx/parser.hpp"
@@ -87,6 +88,7 @@ int profile_program(const Command& command) {
   name_numbered_kernels(request.kernels, program);
   request.program = command.program[0];
   request.settings = command.settings;
+  request.wants_npz = deck_format_of(command.deck_file) == DeckFormat::kNpz;
   const TemporaryFolder temporary;
   const RunFolder folder(temporary.path);
   folder.set_request(request);

@@ -26,6 +26,7 @@ DECK = [
     {"kernel": "Gather", "pattern": LIST, "count": 1, "type": "f32", "index": "i32"},
     {"kernel": "GSAdd", "pattern": LIST, "count": 1, "width": 8, "fields": 2},
     {"kernel": "GatherSum", "pattern": LIST, "count": 1, "width": 32, "bag": 8, "type": "f32"},
+    {"kernel": "SpMV", "pattern": LIST, "count": 1, "offsets": [0, 5, 5, 40, 2048], "index": "i32"},
 ]
 
 
@@ -67,7 +68,15 @@ def main() -> int:
         deck, new = Path(folder, "deck.json"), Path(folder, "new.json")
         deck.write_text(json.dumps(DECK))
         bench = [build / "tests/cuda_standin/spatter_bench_shared", f"--deck={deck}"]
-        command = [build / "spatter_profile", "run", "--kernel=move_", "--json=-", "--", *bench]
+        command = [
+            build / "spatter_profile",
+            "run",
+            "--kernel=move_",
+            "--kernel=sum_rows",
+            "--json=-",
+            "--",
+            *bench,
+        ]
         profile = json.loads(subprocess.check_output([*command, *FLAGS.split()]))
         (STORED if options.accept else new).write_text(what_the_gate_reads(profile))
         if options.accept:

@@ -239,7 +239,7 @@ def test_an_example_has_the_changes_that_are_tried_for_its_list(name, tmp_path):
     table = run(tmp_path / name, "all", "--accesses=2000", "--rounds=1").stdout.splitlines()
     (command,) = [line for line in source.read_text().splitlines() if "spatter_bench --" in line]
     document = result(*command.split()[2:], *CPU, cwd=tmp_path)
-    assert tried(document) - {"padded"} == {line.split()[0] for line in table[3:]}
+    assert tried(document) - {"padded", "owned"} == {line.split()[0] for line in table[3:]}
 
 
 def test_rows_are_exported_by_their_numbers_in_the_file(tmp_path):

@@ -1,16 +1,18 @@
 """A deck holds the program's own indices, whatever the language, compiler and thread count."""
 
+import json
 import random
 import re
 import shutil
 
+import numpy as np
 import pytest
 from tracing import SOURCES, TRACE, build, needs_tracer, place, trace
 
 from harness import FAST, needs, rows, run
 
 pytestmark = needs_tracer
-ATOMIC = {"atomic", "library"}
+ATOMIC = {"atomic", "count"}
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2", "-O3 -march=native -funroll-loops"])
 
 
@@ -34,12 +36,12 @@ def adding(expected, threads, is_atomic=False):
     return expected | {"omp-threads": 1}
 
 
-def check(folder, source, line, expected_from, shared=()):
+def check(folder, source, line, expected_from):
     build(*line.split(), SOURCES / source, "-o", folder / "loops", cwd=folder)
     for threads in (1, 2):
         traced = trace(folder / "loops", flags=["--top=50"], threads=threads)
         expected = {
-            place(source, mark): adding(e, threads if mark in shared else 1, mark in ATOMIC)
+            place(source, mark): adding(e, threads, mark in ATOMIC)
             for mark, e in expected_from(*traced.lists).items()
         }
         assert sorted(traced.entries) == sorted(expected), traced.table
@@ -97,6 +99,21 @@ def test_c(tmp_path, compiler, level):
     assert re.search(rf"% +54018 +{lines} +scatters +update", traced.table), traced.table
 
 
+@compilers("gcc")
+def test_a_deck_of_arrays_replays_as_its_json_does(tmp_path, compiler):
+    build(compiler, "-O2", "-fopenmp", SOURCES / "loops.c", "-o", tmp_path / "loops")
+    replays = []
+    for deck in (tmp_path / "app.json", tmp_path / "app.npz"):
+        run(TRACE, "run", "-o", deck, "--", tmp_path / "loops", env={"OMP_NUM_THREADS": 1})
+        flags = [f"--deck={deck}", "--backend=openmp", "--impl=plain", "--benchmark_dry_run", *FAST]
+        replays.append([(row["name"], row["case"]["digest"]) for row in rows(*flags)])
+    assert replays[0] == replays[1]
+    with np.load(tmp_path / "app.npz") as arrays:
+        first = json.loads(arrays["deck.json"])[0]
+        in_json = json.loads((tmp_path / "app.json").read_text())[0]
+        assert list(arrays[first["pattern"]]) == in_json["pattern"]
+
+
 @LEVELS
 @compilers("g++", "clang++")
 def test_cxx(tmp_path, compiler, level):
@@ -128,7 +145,8 @@ def test_any_list_under_any_schedule(tmp_path, compiler):
         own = [index(i, draw) for i in range(72_000)]
         text = " ".join(map(str, [len(own), *own]))
         expected = {
-            place("lists.c", mark): entry(kernel, own) | {"name": place("lists.c", mark) + " main"}
+            place("lists.c", mark): adding(entry(kernel, own), 3)
+            | {"name": place("lists.c", mark) + " main"}
             for mark, kernel in kernels.items()
         }
         for schedule in ("static", "dynamic,100", "guided"):

@@ -111,14 +111,15 @@ bool are_copies(const Entry& a, const Entry& b) {
 }
 
 // Only an atomic hook records an update at once. Threads that add without one must keep apart.
-void add_way_to_add(DeckWriter& deck, const Side& side) {
-  const auto any_site = [&](const auto& holds) {
-    return std::ranges::any_of(side.array, holds, &Trail::site);
-  };
-  if (any_site([](const Site* site) { return site->kind == Kind::kUpdate; }))
-    return deck.add("adds", "atomic");
-  if (any_site([](const Site* site) { return site->logs.size() > 1; }))
-    return deck.add("adds", "owned");
+void add_way_to_add(DeckWriter& deck, const Entry& entry) {
+  std::set<Word> threads;
+  for (const Side* side : entry.sides) {
+    for (const Trail* trail : side->array) {
+      if (trail->site->kind == Kind::kUpdate) return deck.add("adds", "atomic");
+      for (const Log& log : trail->site->logs) threads.insert(log.record.thread);
+    }
+  }
+  if (threads.size() > 1) return deck.add("adds", "owned");
   deck.add("omp-threads", 1);
 }
 
@@ -189,7 +190,7 @@ void write_deck(std::ostream& out, DeckFormat format, const std::vector<Entry>& 
     if (main.shape.width > 1) deck.add("width", static_cast<Index>(main.shape.width));
     if (main.bag != 0) deck.add("bag", static_cast<Index>(main.bag));
     if (entry.fields > 1) deck.add("fields", static_cast<Index>(entry.fields));
-    if (main.kind == Kind::kUpdate) add_way_to_add(deck, main);
+    if (main.kind == Kind::kUpdate) add_way_to_add(deck, entry);
     const auto add_list = [&](std::string_view key, const Side& side) {
       deck.add(key, rows_of(side.array, side.place.is_fortran, tracker).indices);
     };
