@@ -34,11 +34,11 @@ void BM_Passes(benchmark::State& state, const Measure& measure) {
   counters["ns_per_access"] = m.nanoseconds_per_access();
   counters["noise_pct"] = 100 * coefficient_of_variation(m.timings.seconds);
   counters["repeated_rounds"] = static_cast<double>(m.repeated_rounds);
-  // Samples of one turn are not independent, so the interval is that of the rounds.
-  if (m.timings.rounds.size() > 1) {
-    const double margin = margin_of_mean(m.timings.rounds);
-    counters["bytes_per_second_low"] = bytes / (seconds + margin);
-    counters["bytes_per_second_high"] = bytes / std::max(seconds - margin, m.best_seconds());
+  counters["repeated_setups"] = static_cast<double>(m.repeated_setups);
+  if (m.cpu_wait) counters["cpu_wait_pct"] = 100 * *m.cpu_wait;
+  if (const auto rate = m.rate()) {
+    counters["bytes_per_second_low"] = rate->low;
+    counters["bytes_per_second_high"] = rate->high;
   }
   if (m.speedup) {
     counters["speedup"] = m.speedup->value;

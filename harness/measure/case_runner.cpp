@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <cmath>
 
 #include "harness/measure/all_ranks.hpp"
@@ -9,6 +10,8 @@
 
 namespace spatter {
 namespace {
+
+constexpr Index kMostRetries = 3;
 
 std::vector<const Case*> cases_left(const Comparison& comparison) {
   std::vector<const Case*> cases;
@@ -44,6 +47,18 @@ std::string throttling_during(const OpenDevice& open, const std::function<void()
   work();
   poller.reset();
   return std::ranges::max(world().gather(cause));
+}
+
+// On the rank that waited most. A device without threads of ours has a driver's, which sleep.
+std::optional<double> cpu_wait_of(const Device& device, const std::function<void()>& work) {
+  std::optional<double> own;
+  if (device.threads > 0) {
+    own = cpu_wait_during(work);
+  } else {
+    work();
+  }
+  const double most = greatest_over_ranks(own.value_or(-1));
+  return most < 0 ? std::nullopt : std::optional(most);
 }
 
 // All but the times.
@@ -172,6 +187,7 @@ void CaseRunner::set_up(Comparison& comparison) {
 
 std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
   std::map<std::string, std::optional<Tuning>> first_tunings;
+  std::map<std::string, std::optional<double>> trial_waits;
   std::vector<Member> members;
   for (CaseResult& result : comparison.results) {
     if (!result.is(Status::kPending)) continue;
@@ -183,15 +199,23 @@ std::vector<CaseRunner::Member> CaseRunner::warm_up(Comparison& comparison) {
       if (comparison.on_turn) comparison.on_turn(c);
       const std::string key = partners_key(c);
       std::optional<Tuning>& partners = first_tunings[key];
-      if (!result.tuning) result.tuning = experiment.tune(c, partners);
+      const Device& device = devices_.of(c.backend).device();
+      Measurement m = describe(c, experiment, device);
+      if (!result.tuning) {
+        const auto wait =
+            cpu_wait_of(device, [&] { result.tuning = experiment.tune(c, partners); });
+        // A disturbed trial can pick a slow loop, which then runs steadily. Partners inherit it.
+        if (c.needs_trial() && (!partners || experiment.plan().job.pattern.shape.fields > 1))
+          trial_waits[key] = std::max(trial_waits[key], wait);
+        m.cpu_wait = trial_waits[key];
+      }
       partners = partners.value_or(*result.tuning);
       TimedKernel kernel = experiment.timed_kernel(c, *result.tuning, settings_.exact_passes == 0);
       if (result.repetitions.empty())
         comparison.bursts[key] = std::max(comparison.bursts[key], kernel.burst);
       for (double spent = 0; result.repetitions.empty() && spent < settings_.warmup_seconds;)
         spent += std::ranges::max(kernel.run(kernel.burst));
-      members.push_back({&result, &experiment, std::move(kernel),
-                         describe(c, experiment, devices_.of(c.backend).device())});
+      members.push_back({&result, &experiment, std::move(kernel), std::move(m)});
     });
   }
   // What a sample costs beyond its passes must weigh the same on both sides of a speed-up.
@@ -234,7 +258,9 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
     return count;
   };
   const Index before = early_starts();
-  const RoundsResult rounds = run_rounds(kernels, copies, effort, schedule);
+  RoundsResult rounds;
+  const auto wait = cpu_wait_of(devices_.of(members.front().c().backend).device(),
+                                [&] { rounds = run_rounds(kernels, copies, effort, schedule); });
   const bool includes_launches = on_any_rank(early_starts() > before);
   if (includes_launches) {
     console_.warn(
@@ -253,6 +279,7 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
     result.rounds = std::ssize(schedule);
     if (m.timings.burst > 1) result.conditions.insert(Condition::kTimedInBursts);
     if (includes_launches) result.conditions.insert(Condition::kIncludesLaunchDelays);
+    m.cpu_wait = std::max(m.cpu_wait, wait);
     m.repeated_rounds = rounds.repeated_rounds;
     m.stream_bytes_per_second = devices_.of(c.backend).given_stream;
     if (const auto copy = copy_of_kind.find(Baselines::kind_of(c)); copy != copy_of_kind.end())
@@ -274,8 +301,7 @@ void CaseRunner::measure_power_and_check(Member& member) {
   member.experiment->check(member.c(), *result.tuning, m.timings.burst);
 }
 
-void CaseRunner::measure(Comparison& comparison) {
-  if (comparison.on_repetition) comparison.on_repetition();
+std::vector<CaseRunner::Member> CaseRunner::attempt(Comparison& comparison) {
   std::vector<Member> members;
   catch_skip_or_failure(comparison.results, [&] {
     if (cases_left(comparison).empty()) return;
@@ -300,8 +326,37 @@ void CaseRunner::measure(Comparison& comparison) {
           std::max(baselines_before_[&member.c()], after.at(&member.c()));
     }
   });
+  std::erase_if(members, [](const Member& member) { return !member.result->is(Status::kPending); });
+  return members;
+}
+
+// The last attempt stands, whatever its speed.
+void CaseRunner::measure(Comparison& comparison) {
+  if (comparison.on_repetition) comparison.on_repetition();
+  const bool is_exact = settings_.exact_passes > 0 || settings_.effort.is_exact;
+  const Comparison before = comparison;
+  std::vector<Member> members;
+  Index retries = 0;
+  for (;; ++retries) {
+    const auto start = std::chrono::steady_clock::now();
+    members = attempt(comparison);
+    const double seconds = greatest_over_ranks(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    retries == 0 ? budget_.count_first_attempt(seconds) : budget_.count_retry(seconds);
+    const bool is_noisy = std::ranges::any_of(members, [](const Member& member) {
+      return is_disturbed(member.measurement.rate(), member.measurement.cpu_wait);
+    });
+    if (!is_noisy || is_exact || retries == kMostRetries || !budget_.allows_retry(seconds)) break;
+    // A case that failed stays failed, and what earlier repetitions settled stays settled.
+    for (const Member& member : members)
+      *member.result = before.results[member.result - comparison.results.data()];
+    comparison.bursts = before.bursts;
+    comparison.schedule = before.schedule;
+    members.clear();
+    release();
+  }
   for (Member& member : members) {
-    if (!member.result->is(Status::kPending)) continue;
+    member.measurement.repeated_setups = retries;
     if (const auto rate = member.measurement.stream_bytes_per_second)
       baselines_.record(member.c(), *rate);
     member.result->repetitions.push_back(std::move(member.measurement));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/measure/baselines.hpp"
+#include "harness/measure/disturbance.hpp"
 
 namespace spatter {
 
@@ -36,7 +37,10 @@ class CaseRunner {
   /// The baseline that `c` would be held against now. Throws Failure or Interrupted.
   std::optional<double> baseline(const Case& c);
 
-  /// Adds a repetition to each result, that is pending, or says why it cannot. Throws Interrupted.
+  /// Says that so many calls of measure() will follow, which earn time for disturbed cases.
+  void expect(std::size_t measurements) { budget_.expect(measurements); }
+  /// Adds a repetition to each result, that is pending, or says why it cannot. A disturbed one is
+  /// set up, tuned and measured again while the budget allows. Throws Interrupted.
   void measure(Comparison& comparison);
   /// Frees the buffers of the latest comparison.
   void release();
@@ -52,6 +56,7 @@ class CaseRunner {
   std::vector<Member> warm_up(Comparison& comparison);
   void time(Comparison& comparison, std::vector<Member>& members);
   void measure_power_and_check(Member& member);
+  std::vector<Member> attempt(Comparison& comparison);
   void warn_of(const CaseResult& result);
 
   OpenDevices& devices_;
@@ -59,6 +64,7 @@ class CaseRunner {
   Console& console_;
   Settings settings_;
   Baselines baselines_;
+  RetryBudget budget_;
   const Comparison* current_ = nullptr;
   std::map<std::string, std::unique_ptr<Experiment>> experiments_;  // by group
   /// Where the baseline does not fit beside the buffers: its rate just before they were set up.

@@ -213,6 +213,7 @@ void run_with_library(std::span<Comparison> comparisons, CaseRunner& runner,
   for (Comparison& comparison : comparisons) {
     driver.add(comparison);
     count += comparison.results.size();
+    if (comparison.results.front().c) runner.expect(flags.repetitions);
     registers = registers || comparison.results.front().c;
   }
   configure_library(flags, false);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/report/deck_time.hpp"
 #include "harness/report/table.hpp"
 #include "text/columns.hpp"
 
@@ -57,6 +58,8 @@ std::string caution(const RunResult& run) {
 
 }  // namespace
 
-std::string summary_of(const RunResult& run) { return deck_quartiles(run) + caution(run); }
+std::string summary_of(const RunResult& run) {
+  return deck_quartiles(run) + deck_times(run) + caution(run);
+}
 
 }  // namespace spatter

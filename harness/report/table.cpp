@@ -17,7 +17,6 @@ using Parts = std::vector<std::string>;
 // It leaves room for every default column, and for a note on the cache.
 constexpr std::size_t kWidestName = 36;
 constexpr std::size_t kNoteIndent = 6;
-constexpr double kWidestInterval = 0.1;  // the HTML report has the same rule
 
 // A case's name, taken apart. Cases with the same `section` stand under one heading.
 struct Name {
@@ -99,19 +98,19 @@ bool is_spread(const Json& row) {
   return aggregate_of(row) == "stddev" || aggregate_of(row) == "cv";
 }
 
-// How far the 95% interval of the rate reaches from it, as a fraction.
-std::optional<double> relative_half_width(const Json& row) {
+std::optional<Interval> rate_of(const Json& row) {
   const auto rate = counter(row, "bytes_per_second");
   const auto low = counter(row, "bytes_per_second_low");
   const auto high = counter(row, "bytes_per_second_high");
   if (!rate || !low || !high) return {};
-  return std::max({*rate - *low, *high - *rate, 0.0}) / *rate;
+  return Interval{*rate, *low, *high};
 }
 
 std::string interval_cell(const CaseResult& result, const Json& row) {
   if (!aggregate_of(row).empty()) return {};
-  const auto half = relative_half_width(row);
-  return (half ? fitted(100 * *half, 0, 3) : "-") + (is_disturbed(result, row) ? '!' : ' ');
+  const auto rate = rate_of(row);
+  return (rate ? fitted(100 * rate->relative_half_width(), 0, 3) : "-") +
+         (is_disturbed(result, row) ? '!' : ' ');
 }
 
 // STREAM says nothing about a row that never went to memory.
@@ -121,6 +120,14 @@ std::string stream_cell(const CaseResult& result, const Json& row) {
   if (is_spread(row)) return {};
   if (!rate || !stream || result.has(Condition::kFitsInCache)) return "-";
   return fitted(100 * *rate / *stream, 1, 7);
+}
+
+// Of the mean pass, as the GB/s beside it is.
+std::string energy_cell(const CaseResult& /*result*/, const Json& row) {
+  const auto rate = counter(row, "bytes_per_second");
+  const auto watts = counter(row, "watts");
+  if (is_spread(row)) return {};
+  return rate && watts ? fitted(*rate / *watts / 1e6, 1, 5) : "-";
 }
 
 std::string gain_cell(const CaseResult& /*result*/, const Json& row) {
@@ -184,8 +191,9 @@ std::string plain_lines(const CaseResult& result, std::span<const Json> rows) {
 }  // namespace
 
 bool is_disturbed(const CaseResult& result, const Json& row) {
+  const double wait = row.value("cpu_wait_pct", 0.0) / 100;
   return aggregate_of(row).empty() &&
-         (relative_half_width(row) > kWidestInterval || result.has(Condition::kThrottled));
+         (is_disturbed(rate_of(row), wait) || result.has(Condition::kThrottled));
 }
 
 std::string fitted(double value, int decimals, std::size_t width) {
@@ -237,7 +245,7 @@ void Table::choose_columns(const std::vector<Case>& cases) {
   add("ns/acc", "ns_per_access", 1, 2, 6);
   if (std::ranges::any_of(cases, [](const Case& c) { return !c.partner().empty(); }))
     columns_.push_back({"Gain ", 5, gain_cell});
-  if (style_.has_energy) add("MB/J", "bytes_per_joule", 1e-6, 1, 5);
+  if (style_.has_energy) columns_.push_back({"MB/J", 5, energy_cell});
   if (!style_.has_byte_counts) return;
   for (const char* key : {"bytes_moved", "index_bytes", "line_bytes"}) add(key, key, 1, 0, 12);
 }
@@ -249,11 +257,11 @@ std::string Table::heading() const {
     titles += fmt::format(" {:>{}}", column.title, column.width);
   titles += " Notes";
   return fmt::format(
-      "Of the mean pass: GB/s, its 95% interval (+-%), %STREAM, ns an access. Best: the fastest "
+      "Of the mean pass: GB/s, its 95% interval (+-%), %STREAM, ns an access{}. Best: the fastest "
       "pass.\n"
-      "Gain: over default, in paired rounds; ~ is within noise. !: disturbed (+-% over {:.0f}, or "
+      "Gain: over default, paired; ~ is within noise. !: disturbed (+-% over {:.0f}, a busy CPU, "
       "throttled).\n\n{}\n{:-<{}}\n",
-      100 * kWidestInterval, titles, "", titles.size());
+      style_.has_energy ? ", MB/J" : "", 100 * kMostDisturbance, titles, "", titles.size());
 }
 
 // One that is too wide stands on lines of its own.

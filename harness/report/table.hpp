@@ -14,7 +14,8 @@ struct TableStyle {
   std::optional<std::string> time_unit = {};
 };
 
-/// Whether the row's 95% interval reaches over 10% from its mean, or its GPU throttled.
+/// Whether the row's 95% interval reaches over 10% from its mean, a thread waited for a CPU for
+/// over 10% of the time, or its GPU throttled.
 bool is_disturbed(const CaseResult& result, const Json& row);
 
 /// With fewer decimals, or an exponent, where `value` would be wider than `width`.

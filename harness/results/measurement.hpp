@@ -24,6 +24,10 @@ struct Power {
   std::optional<double> passes_per_second = {};
 };
 
+/// A row is disturbed if its 95% interval reaches further than this from its rate, or if a thread
+/// waited for a CPU for a greater part of the time. spatter_compare has the same rule.
+inline constexpr double kMostDisturbance = 0.1;
+
 /// One checked repetition of a case. Counts are for one pass, over all ranks.
 struct Measurement {
   Timings timings;
@@ -36,7 +40,10 @@ struct Measurement {
   std::optional<double> stream_bytes_per_second;
   std::optional<Power> power;
   std::optional<Interval> speedup;  ///< over the case's partner
+  /// The greatest part of its trial, or of its rounds, for which a thread waited for a CPU.
+  std::optional<double> cpu_wait;
   Index repeated_rounds = 0;
+  Index repeated_setups = 0;
   Index worksets = 1;
   int threads = 0;
 
@@ -49,6 +56,16 @@ struct Measurement {
   double nanoseconds_per_access() const {
     return 1e9 * mean_seconds() * workers / static_cast<double>(accesses);
   }
+  /// Bytes a second. Samples of one turn are not independent, so the interval is that of the
+  /// rounds, and a single round has none.
+  std::optional<Interval> rate() const {
+    if (timings.rounds.size() < 2) return {};
+    const auto bytes = static_cast<double>(bytes_moved());
+    const double seconds = mean_seconds();
+    const double margin = margin_of_mean(timings.rounds);
+    return Interval{bytes / seconds, bytes / (seconds + margin),
+                    bytes / std::max(seconds - margin, best_seconds())};
+  }
   /// Each rank's own bandwidth, in the pass that Spatter 2 would report.
   std::vector<double> rank_bytes_per_second() const {
     std::vector<double> rates(rank_bytes.size());
@@ -56,5 +73,9 @@ struct Measurement {
     return rates;
   }
 };
+
+inline bool is_disturbed(const std::optional<Interval>& rate, std::optional<double> cpu_wait) {
+  return cpu_wait > kMostDisturbance || (rate && rate->relative_half_width() > kMostDisturbance);
+}
 
 }  // namespace spatter

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Interval {
   double value;
   double low;
   double high;
+
+  /// How far the interval reaches from the value, as a fraction of it.
+  double relative_half_width() const { return std::max({value - low, high - value, 0.0}) / value; }
 };
 
 /// Half the width of Student's 95% interval for the mean of at least two values.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "harness/measure/disturbance.hpp"
 #include "harness/results/statistics.hpp"
 
 namespace spatter {
@@ -115,6 +116,33 @@ TEST(Rounds, MakeUpAQuickEntrantsTimeInOneRoundBesideLongPasses) {
   const RoundsResult result = time_in_turns({quick, slow}, {.min_seconds = 0.05});
   EXPECT_GE(result.kernels[0].seconds.size(), 500U);
   EXPECT_EQ(result.kernels[1].seconds.size(), 11U);
+}
+
+// The seconds of retries, if every attempt asks for three.
+double retry_seconds(const std::vector<double>& attempts) {
+  RetryBudget budget;
+  budget.expect(attempts.size());
+  double spent = 0;
+  for (const double seconds : attempts) {
+    budget.count_first_attempt(seconds);
+    for (int retries = 0; retries < 3 && budget.allows_retry(seconds); ++retries) {
+      budget.count_retry(seconds);
+      spent += seconds;
+    }
+  }
+  return spent;
+}
+
+TEST(RetryBudget, IsAQuarterOfTheRunAndOpenToTheFirstCase) {
+  EXPECT_EQ(retry_seconds(std::vector(40, 1.0)), 10);
+  EXPECT_EQ(retry_seconds({5}), 0);
+  std::vector attempts(40, 0.1);
+  attempts.front() = 60;
+  EXPECT_LE(retry_seconds(attempts), (60 + 3.9) / 4);
+  RetryBudget budget;
+  budget.expect(30);
+  budget.count_first_attempt(1);
+  EXPECT_TRUE(budget.allows_retry(1));
 }
 
 }  // namespace

@@ -35,7 +35,9 @@ CaseResult measured(const Case& c, std::set<Condition> conditions, double rate =
                                             {"best_bytes_per_second", 2 * rate},
                                             {"stream_bytes_per_second", 40e9},
                                             {"ns_per_access", 32e9 / rate},
-                                            {"bytes_per_joule", rate / 50}});
+                                            {"bytes_moved", 1e7},
+                                            {"watts", 50},
+                                            {"bytes_per_joule", 2 * rate / 50}});
   if (!c.partner().empty())
     row.update({{"speedup", gain.value}, {"speedup_low", gain.low}, {"speedup_high", gain.high}});
   return result;
@@ -81,6 +83,19 @@ TEST(Table, GivesEachCaseOfASweepOneLine) {
                   testing::MatchesRegex("(default|padded|offset) .* 10.00 .* partly in cache"));
       EXPECT_FALSE(std::regex_search(text, too_wide)) << text;
     }
+  }
+}
+
+TEST(Table, GivesEnergyOfTheMeanPassAndMarksARowThatWaitedForACpu) {
+  Request request;
+  request.kernels = {&find_kernel("Gather")};
+  const std::vector<Case> cases = cases_of(request);
+  CaseResult result = measured(cases[0], {});
+  Table table(cases, {.has_energy = true}, false);
+  EXPECT_THAT(table.lines(result, result.rows), HasSubstr(" 200.0"));
+  for (const double percent : {9, 11}) {
+    result.rows[0]["cpu_wait_pct"] = percent;
+    EXPECT_EQ(is_disturbed(result, result.rows[0]), percent > 10);
   }
 }
 
