@@ -16,6 +16,7 @@ _EXAMPLES = {
     "report": (
         "report r.json -o report.html",
         'report a.json b.json --labels=Old,New --title="Two bids" -o report.html',
+        "report a1.json a2.json a3.json b1.json b2.json b3.json --labels=A,A,A,B,B,B -o r.html",
         "report a.json b.json profile.json --paper-systems -o report.html --figures figures",
         "report r.json --stream=OpenMP:stream.txt -o report.html",
     ),
@@ -28,6 +29,7 @@ _EXAMPLES = {
     "ab": ("ab old/spatter_bench new/spatter_bench --budget=900 -- --sweep=quick",),
     "history add": ("history add runs r.json --commit=1a2b3c4",),
     "history plot": ("history plot runs -o trends.html --only=Gather/OpenMP",),
+    "history page": ("history page runs -o site/README.md",),
     "history export": ("history export runs -o latest.json",),
 }
 _EXIT_CODES = (
@@ -68,8 +70,8 @@ def _labels(text: str) -> list[str]:
     except csv.Error:
         raise ArgumentTypeError(f'{text!r} should be like A,B or A,"B, with a comma"') from None
     labels = [printable(cell.strip()) for cell in cells]
-    if not labels or not all(labels) or len(set(labels)) < len(labels):
-        raise ArgumentTypeError(f"{text!r} has a label that is empty or given twice")
+    if not labels or not all(labels):
+        raise ArgumentTypeError(f"{text!r} has a label that is empty")
     return labels
 
 
@@ -132,7 +134,7 @@ def _parser() -> ArgumentParser:
         type=_labels,
         default=[],
         metavar="A,B,...",
-        help="a machine's name for each result file (the files' names)",
+        help="a machine's name for each result file; files with one name are its runs",
     )
     report.add_argument(
         "--title",
@@ -176,6 +178,12 @@ def _parser() -> ArgumentParser:
     ab.add_argument(
         "--budget", type=_positive, default=600, metavar="SECONDS", help="the most time (600)"
     )
+    ab.add_argument(
+        "--evidence",
+        type=Path,
+        metavar="FILE",
+        help="keep the samples here, to decide unsure cases in later runs against the same OLD",
+    )
 
     text = "Keep runs in a store, and plot their trends."
     _add_history(group.add_parser("history", help=text, **_help("history", text)))
@@ -188,11 +196,15 @@ def _add_history(parser: ArgumentParser) -> None:
     plot = _command(group, "history plot", commands.history_plot, "Plot trends and list changes.")
     text = "Write the newest run for github-action-benchmark (customBiggerIsBetter)."
     export = _command(group, "history export", commands.history_export, text)
-    for action in (add, plot, export):
+    text = "Write the trends of GB/s, share of STREAM and MB/J as Markdown, with SVGs beside it."
+    page = _command(group, "history page", commands.history_page, text)
+    for action in (add, plot, export, page):
         action.add_argument("store", type=Path, metavar="STORE", help="the history's folder")
     add.add_argument("result", type=Path, metavar="FILE", help="a result of spatter_bench")
     add.add_argument("--commit", default="", metavar="ID", help="the commit that was measured")
     _add_page_flags(plot)
     plot.add_argument("--only", default="", metavar="TEXT", help="cases with this in their name")
     _add_threshold(plot, 5, "the least change to mark, in percent")
+    _add_threshold(page, 5, "the least change to list, in percent")
+    page.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="the page")
     export.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="the JSON")

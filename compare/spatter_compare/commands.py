@@ -20,10 +20,10 @@ from .output import (
     write_outcome,
 )
 from .text import printable
-from .tracking import store
 
 if TYPE_CHECKING:
     from .gating.findings import Comparison
+    from .tracking.store import Run
 
 
 def allocators(options: Namespace) -> int:
@@ -59,23 +59,32 @@ def gate(options: Namespace) -> int:
 
 
 def ab(options: Namespace) -> int:
+    from .gating.evidence import Evidence, read_evidence
     from .gating.protocol import LiveBuild
     from .gating.turns import compare_builds
 
     inputs = [options.old, options.new, *_files_named_in(options.flags)]
-    require_outputs(_verdict_files(options), inputs)
+    require_outputs([*_verdict_files(options), *filter(None, [options.evidence])], inputs)
+    evidence = read_evidence(options.evidence) if options.evidence else Evidence({})
     deadline = time.monotonic() + options.budget
     old, new = (LiveBuild(path, options.flags, deadline) for path in (options.old, options.new))
-    return _announce(compare_builds(old, new, options.threshold / 100, say), options)
+    comparison = compare_builds(old, new, options.threshold / 100, say, evidence.ratios)
+    if options.evidence:
+        is_unsure = comparison.might_be_slower and not comparison.fails
+        evidence.unsure_runs = evidence.unsure_runs + 1 if is_unsure else 0
+        write_atomically(options.evidence, evidence.as_json().encode())
+    return _announce(comparison, options)
 
 
 def history_add(options: Namespace) -> int:
+    from .tracking import store
+
     say(f"stored {store.add_run(options.store, read_result(options.result), options.commit)}")
     return 0
 
 
 def history_plot(options: Namespace) -> int:
-    from .tracking import trends
+    from .tracking import store, trends
 
     runs = _read_history(options)
     found = trends.trends_of(runs, options.only, options.threshold / 100)
@@ -88,7 +97,25 @@ def history_plot(options: Namespace) -> int:
     return 0
 
 
+def history_page(options: Namespace) -> int:
+    from .charts.markdown import MarkdownPage
+    from .tracking import overview, store, trends
+
+    runs = _read_history(options)
+    found = trends.trends_of(runs, "", options.threshold / 100)
+    page = MarkdownPage(overview.overview(runs, found))
+    files = [(options.output.with_name(name), content) for name, content in page.files.items()]
+    files.append((options.output, page.text))
+    require_outputs([path for path, _ in files], store.run_files(options.store))
+    for path, content in files:
+        write_atomically(path, content)
+    say(f"wrote {options.output}")
+    return 0
+
+
 def history_export(options: Namespace) -> int:
+    from .tracking import store
+
     text = store.action_benchmark_json(_read_history(options)[-1])
     write_atomically(options.output, text.encode())
     return 0
@@ -106,6 +133,8 @@ def _verdict_files(options: Namespace) -> list[Path]:
 
 
 def _require_outside(folder: Path, outputs: Iterable[Path]) -> None:
+    from .tracking import store
+
     for path in outputs:
         require_output(path, store.run_files(folder))
         target = path.resolve()
@@ -113,7 +142,9 @@ def _require_outside(folder: Path, outputs: Iterable[Path]) -> None:
             raise InputError(f"{path}: it would be taken for a run; write it outside the store")
 
 
-def _read_history(options: Namespace) -> list[store.Run]:
+def _read_history(options: Namespace) -> list["Run"]:
+    from .tracking import store
+
     _require_outside(options.store, [options.output])
     return store.read_runs(options.store)
 

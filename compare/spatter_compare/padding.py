@@ -2,16 +2,25 @@
 
 import math
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .gating.estimates import cautious_time, paired_speedup
-from .gating.intervals import RISK, Interval, interval_of
+from .gating.intervals import RISK, Interval, Verdict, interval_of, verdict_of
 from .inputs.names import Name
 from .inputs.results import Case, Result
-from .text import counted, printable
+from .text import counted, listed, printable
 
 _COLUMNS = 100
+LEAST_DIFFERENCE = 0.02  # the default of `spatter_compare allocators`
+# A speedup is a ratio of times, upside down.
+_WORDS = {
+    Verdict.SLOWER: "gain",
+    Verdict.FASTER: "loss",
+    Verdict.SAME: "no difference",
+    Verdict.UNSURE: "unsure",
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ def padding_verdicts(twins: Sequence[tuple[Case, Case]], threshold: float) -> st
     if any(row.interval for row in judged):
         legend += (
             f" The intervals hold together at {1 - RISK:.0%}, and that of a gain or a loss lies "
-            f"wholly more than {100 * threshold:g}% from 1."
+            f"wholly more than {100 * threshold:g}% from 1. No difference lies wholly within that."
         )
     lines += ["", *textwrap.wrap(legend, _COLUMNS), *textwrap.wrap(_conclusion(judged), _COLUMNS)]
     return "\n".join(lines) + "\n"
@@ -68,12 +77,7 @@ def _judge(default: Case, padded: Case, risk: float, threshold: float) -> Judged
         speedup = math.exp(cautious_time(default).mean - cautious_time(padded).mean)
         return Judged(default.name, "unknown", speedup, None)
     interval = interval_of(estimate, risk)
-    verdict = "no difference"
-    if interval.low > 1 + threshold:
-        verdict = "gain"
-    elif interval.high < 1 / (1 + threshold):
-        verdict = "loss"
-    return Judged(default.name, verdict, interval.ratio, interval)
+    return Judged(default.name, _WORDS[verdict_of(interval, threshold)], interval.ratio, interval)
 
 
 def _conclusion(judged: list[Judged]) -> str:
@@ -85,6 +89,7 @@ def _conclusion(judged: list[Judged]) -> str:
         if rows := [row for row in known if row.verdict == verdict]:
             top = best(rows, key=lambda row: row.speedup)
             parts.append(f"{verb} in {len(rows)} ({printable(top.name.kernel)} {top.speedup:.2f}x)")
-    if not parts:
-        return f"Padding shows no difference in {counted(len(known), 'case')} timed in turns."
-    return f"Of {counted(len(known), 'case')}, padding {' and '.join(parts)}."
+    counts = Counter(row.verdict for row in known)
+    for verdict, words in (("no difference", "makes no difference"), ("unsure", "is unsure")):
+        parts += [f"{words} in {counts[verdict]}"] * bool(counts[verdict])
+    return f"Of {counted(len(known), 'case')}, padding {listed(parts)}."

@@ -50,6 +50,17 @@ def figure(value: float) -> str:
     return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
+def time_unit(seconds: float) -> tuple[str, float]:
+    """The unit that suits a time, and its seconds."""
+    units = ("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)
+    return next((unit for unit in units if seconds >= unit[1]), ("ns", 1e-9))
+
+
+def time_text(seconds: float) -> str:
+    unit, scale = time_unit(seconds)
+    return f"{figure(seconds / scale)} {unit}"
+
+
 def span_text(span: tuple[float, float] | None) -> str:
     if span is None:
         return ""

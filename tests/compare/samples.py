@@ -35,6 +35,7 @@ def rows(name, *milliseconds, label="", noise=1.0, aggregates_only=False, **coun
             "best_bytes_per_second": rate,
             "stream_bytes_per_second": 40e9,
             "bytes_per_joule": rate / 100,
+            "watts": 100,
             "noise_pct": noise,
             "label": label,
             **counters,
@@ -46,6 +47,22 @@ def rows(name, *milliseconds, label="", noise=1.0, aggregates_only=False, **coun
         for key, of in ("mean", "mean"), ("median", "median"), ("stddev", "stdev"):
             made.append(row(getattr(statistics, of)(milliseconds), aggregate_name=key))
     return made
+
+
+def entry(number, milliseconds, weight=1, kernel="Gather", allocator="default", **keys):
+    """An entry of the deck `app`, with its facts as data."""
+    options = keys.pop("options", {})
+    parts = [
+        kernel,
+        "OpenMP",
+        allocator,
+        f"app.{number}",
+        *(f"{k}:{v}" for k, v in options.items()),
+    ]
+    case = dict(zip(("kernel", "backend", "allocator", "pattern"), parts, strict=False))
+    case |= {"options": options, "axes": {"vec": 0, "block": 0}, "rounds": 16, "conditions": []}
+    case |= {"deck": "app", "weight": weight}
+    return rows("/".join([*parts, "vec:0/block:0/manual_time"]), milliseconds, case=case, **keys)
 
 
 def document(*cases, device="Test CPU", not_measured=(), explanations=(), **context):

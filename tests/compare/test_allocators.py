@@ -37,8 +37,11 @@ def test_ends_with_a_verdict_for_each_case_and_one_for_the_whole(run):
     )
     outcome = run("allocators", write("r.json", *cases))
     lines = outcome.out.partition("OVERALL_GEOMEAN")[2].splitlines()[1:]
-    assert [line[:14].strip() for line in lines[2:6]] == ["gain", "loss", *["no difference"] * 2]
-    assert lines[-1] == "Of 4 cases, padding gains in 1 (Muscl 1.80x) and loses in 1 (GS 0.80x)."
+    assert [line[:14].strip() for line in lines[2:6]] == ["gain", "loss", "unsure", "no difference"]
+    assert " ".join(lines).endswith(
+        "Of 4 cases, padding gains in 1 (Muscl 1.80x), loses in 1 (GS 0.80x), makes no difference "
+        "in 1 and is unsure in 1."
+    )
     assert max(map(len, lines)) <= 100
     assert "gains in 2" in run("allocators", "r.json", "--threshold=0.1").out
 
@@ -58,12 +61,12 @@ def test_chance_seldom_makes_a_difference_in_a_whole_sweep():
         return [default, padded | {"iterations": 64}]
 
     sweeps = [verdicts(*map(null, range(1, 25))) for _ in range(400)]
-    assert sum("shows no difference in 24 cases" in text for text in sweeps) >= 380
+    assert sum("padding is unsure in 24." in text for text in sweeps) >= 380
 
 
 def test_repetitions_that_disagree_are_no_gain():
     sure = [twins("Gather", speedup, speedup * 0.99, speedup * 1.01) for speedup in (1.3, 0.9, 1.2)]
-    assert "shows no difference" in verdicts(*sure)
+    assert "is unsure in 1" in verdicts(*sure)
     assert "gains in 1" in verdicts(sure[0], sure[2])
 
 

@@ -1,9 +1,13 @@
 import json
 import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
-from samples import result, rows, uniform, write
+from samples import entry, result, rows, uniform, write
+from spatter_compare.charts.model import Chart
+from spatter_compare.tracking.overview import overview
 from spatter_compare.tracking.store import add_run, read_runs
 from spatter_compare.tracking.trends import trends_of
 
@@ -28,6 +32,31 @@ def test_a_store_of_format_1_still_opens(run):
             "extra": "AMD EPYC",
         }
     ]
+
+
+def test_page_has_the_three_counters_of_old_and_new_runs(run):
+    shutil.copytree(Path(__file__).with_name("history_v1"), "store")
+    name = uniform(options="omp_threads:1", n=65536)
+    cases = rows(name, 4), rows(B, 2, label="fits in cache"), entry(0, 4, kernel="<b>|")
+    add_run(Path("store"), result(*cases, date="2027-01-01T00:00:00Z", device="AMD EPYC"), "c")
+    assert run("history", "page", "store", "-o", "README.md").code == 0
+    page = Path("README.md").read_text()
+    assert re.findall(r"\]\((.*)\)", page) == ["bandwidth-1.svg", "stream-1.svg", "energy-1.svg"]
+    assert ">2026-12-25<" in Path("stream-1.svg").read_text()
+    assert "| 16.0 | 40.0 | 160 |" in page and "| 32.0 |  | 320 |" in page
+    assert "<b>" not in page
+    runs = read_runs(Path("store"))
+    charts = [item for item in overview(runs, []) if isinstance(item, Chart)]
+    assert [len(chart.panels[0].curves[0].points) for chart in charts] == [3, 3, 1]
+
+
+def test_a_run_that_an_earlier_release_stored_is_not_stored_again(run):
+    first = add_run(Path("store"), result(rows(A, 4)), "c")
+    older = json.loads(first.read_text())
+    del older["cases"][0]["case"], older["cases"][0]["watts"]
+    first.unlink()
+    first.with_name(first.name[:17] + "older.json").write_text(json.dumps(older))
+    assert add_run(Path("store"), result(rows(A, 4)), "c").name.endswith("older.json")
 
 
 def test_adding_leaves_earlier_runs_alone_and_is_idempotent(run):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,16 @@ def commit(milliseconds, label=""):
     result = document(rows(uniform(), milliseconds, label=label))
     write_fake_turns("bench", {uniform(): milliseconds}, result=result, notes=f"; {label}")
     git("add", ".")
-    git("-c", "user.name=test", "-c", "user.email=test@invalid", "commit", "-qm", "Change")
+    git(
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@invalid",
+        "commit",
+        "-qm",
+        "A",
+        "--allow-empty",
+    )
     return git("rev-parse", "HEAD")
 
 
@@ -95,6 +105,49 @@ def test_an_unsure_night_passes_and_moves_nothing():
     assert f"The last good commit stays {first}" in summary
 
 
+def rewrite(name, text):
+    """Changes a file of the data branch, in place of waiting for nights to pass."""
+    Path("../edit/data/cpu").mkdir(parents=True, exist_ok=True)
+    Path("../edit/data/cpu", name).write_text(text)
+    assert nightly("publish", "../edit") == 0
+    Path("../edit/data/cpu", name).unlink()
+
+
+def test_small_slowdowns_fail_once_they_add_up_until_accepted():
+    first = commit(4)
+    codes = [night("0")[0]]
+    for number in (1, 2, 3):
+        commit(4 * 1.04**number)
+        code, summary, *_ = night(str(number))
+        codes.append(code)
+    assert codes == [0, 0, 0, 1]
+    assert f"Held against the reference commit, {first}.\n\n### FAILED: 1 slower" in summary
+    page = data("show", "benchmark-data:cpu/README.md")
+    assert "| slower |" in page and "](energy-1.svg)" in page
+    assert "FAILED](cpu/README.md)" in data("show", "benchmark-data:README.md")
+    _, _, head, _ = night("accepted", "--accept")
+    assert data("show", "benchmark-data:cpu/good-commits").split()[1:] == [head]
+
+
+def test_the_reference_is_the_newest_good_commit_of_a_month_before():
+    commits = [commit(4) for _ in range(4)]
+    days = [datetime.now(timezone.utc) - timedelta(age) for age in (50, 35, 20, 1)]
+    lines = [f"{day:%F} {own}\n" for day, own in zip(days, commits, strict=True)]
+    rewrite("good-commits", "".join(lines))
+    rewrite("last-good", commits[-1])
+    head = commit(4)
+    assert night("later")[0] == 0
+    assert data("show", "benchmark-data:cpu/good-commits").split()[1::2] == [*commits[1:], head]
+
+
+def test_a_week_of_unsure_nights_fails():
+    rewrite("last-good", commit(4, label="digest:aa"))
+    rewrite("last-good-evidence.json", '{"spatter_evidence": 1, "unsure_runs": 6, "cases": {}}')
+    commit(4, label="digest:bb")
+    code, summary, *_ = night("seventh")
+    assert (code, "FAILED: still unsure after 7 nights" in summary) == (1, True)
+
+
 def test_unreachable_remote_is_not_a_first_night():
     commit(4)
     assert nightly("measure", "--remote=../absent", "../out") == 1
@@ -106,7 +159,8 @@ def test_head_that_does_not_build_fails():
     commit(4)
     assert nightly("measure", "--cmake=-DBREAK=ON", "--machine=gpu", "../out") == 1
     assert "does not build" in Path("../out/summary.md").read_text()
-    assert list(Path("../out/data/gpu").iterdir()) == []
+    (page,) = Path("../out/data/gpu").iterdir()
+    assert page.read_text().splitlines()[0].endswith("FAILED")
 
 
 def test_publish_keeps_other_machines_and_repeats_nothing():

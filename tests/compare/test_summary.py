@@ -1,6 +1,7 @@
 """What the report says about one machine."""
 
 import json
+import re
 
 import pytest
 import sweeps
@@ -27,10 +28,10 @@ def test_first_screen_has_stream_both_orders_and_padding(saved):
 
 
 def test_padding_is_the_paired_ratio_and_not_that_of_the_rows(saved):
-    default = sweeps.measured(uniform(), 10, reach=0.5)
-    padded = sweeps.measured(uniform(allocator="padded"), 15, reach=0.5, **sweeps.speedup(1.01))
+    default = sweeps.measured(uniform(), 10)
+    padded = sweeps.measured(uniform(allocator="padded"), 15, **sweeps.speedup(1.01))
     path = saved(default, padded)
-    assert "shows no difference in 1 case" in opening(path)[0]
+    assert "shows no sure gain or loss in 1 case" in opening(path)[0]
     (bar,) = charts(path)["padding"].panels[0].bars
     assert (bar.value, bar.span[1], bar.marks) == (pytest.approx(1.01), pytest.approx(1.0302), ())
 
@@ -43,6 +44,10 @@ def test_padding_without_turns_is_not_called_a_gain(saved):
 def test_a_baseline_that_moved_is_told(saved):
     cases = [rows(uniform(stride=s), 4, stream_bytes_per_second=s * 10e9) for s in range(4, 10)]
     assert "not steady: its STREAM moved from 40.0 to 90.0 GB/s" in opening(saved(*cases))[0]
+    marks = numbers(opening(saved(*cases))[1], "Marks")
+    assert [stride for (*_, stride), text in marks.items() if text == "STREAM moved"] == list(
+        "4589"
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,13 +103,43 @@ def test_skew_at_two_sizes_is_shown_as_bars_beside_its_uniform_twins(saved):
     assert list(numbers(found["shapes"]).values()) == pytest.approx([0.8, 1.6, 25.6, 51.2])
 
 
-def test_sentences_say_when_they_rest_on_a_disturbed_row(saved):
-    cases = [*sweeps.shapes(), *sweeps.machine()]
-    for (row,) in cases:
-        row["bytes_per_second_low"] /= 2
+@pytest.mark.parametrize("doubt", [{"bytes_per_second_low": 1}, {"cpu_wait_pct": 11}])
+def test_no_sentence_rests_on_a_disturbed_row(saved, doubt):
+    for cases in (
+        sweeps.shapes(),
+        sweeps.machine(),
+        sweeps.quick() + sweeps.fields(),
+        sweeps.deck(),
+    ):
+        text, _ = opening(saved(*([row | doubt] for (row,) in cases)))
+        said = text.partition("Every rate")[0].replace("copies 40.0 GB/s", "")
+        assert not re.search(r"GB/s|\d [mµn]?s\b|million|\d%|\dx", said), said
+
+
+def test_a_disturbed_headline_row_leaves_the_other(saved):
+    cases = sweeps.quick()
+    cases[0][0]["cpu_wait_pct"] = 40
     text, _ = opening(saved(*cases))
-    for words in ("100 ns", "140 ns", "16 chains)", "70.3 million look-ups a second"):
-        assert f"{words} (disturbed)" in text
+    assert "elements runs at 2.00 GB/s with shuffled" in text and "24.0" not in text
+    assert "With ordered indices it was disturbed, and is left out." in text
+
+
+def test_a_matrix_leads_with_its_flops(saved):
+    name = "{}/OpenMP/default/A/vec:0/block:0/manual_time"
+    path = saved(rows(name.format("Gather"), 4), rows(name.format("SpMV"), 8, flops_per_second=3e9))
+    assert "SpMV runs at 3.00 GFLOP/s (A, SpMV). Your 2 patterns" in opening(path)[0]
+    assert [line["GFLOP/s"] for line in table("Every row", path)] == ["", "3.00"]
+
+
+def test_energy_is_of_the_mean_pass_and_odd_names_are_explained(saved):
+    name = "Muscl/OpenMP/default/grid/n:32/manual_time"
+    best = {"best_bytes_per_second": 32e9, "bytes_per_joule": 32e7}
+    twin = rows(name.replace("default", "padded"), 2, **sweeps.speedup(2))
+    devices = [{"backend": "OpenMP", "name": "CPU", "simd": "AVX3"}]
+    path = saved(rows(name, 4, **best), twin, devices=devices)
+    assert table("Every row", path)[0]["MB/J"] == "160"
+    assert "Muscl n:32, a fluid-dynamics stencil" in opening(path)[0]
+    assert "simd: AVX3 (AVX-512)" in table("r.json", path)[-1]["Value"]
 
 
 def test_full_bandwidth_is_not_claimed_from_skew_or_cache(saved):
@@ -210,4 +245,4 @@ def test_result_of_the_first_release_opens_whole():
     assert len(table("Every row", path)) == len(names)
     text, _ = opening(path)
     assert "(OpenMP, 1 thread) copies 10.0 GB/s (given STREAM). Gather of 2^16 elements" in text
-    assert "runs at 4.75 GB/s with ordered indices at stride 2 (disturbed" in text
+    assert "elements was disturbed, and is left out" in text

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from fake_turns import Bench, Machine, write_fake_turns
 from samples import uniform
+from spatter_compare.gating.children import OutOfTime
 from spatter_compare.gating.intervals import Verdict
 from spatter_compare.gating.protocol import LiveBuild
 from spatter_compare.gating.turns import take_turns
@@ -18,11 +19,14 @@ EVEN = dict.fromkeys(NAMES, 20)
 class InProcess(LiveBuild):
     """The fake bench is its own child process, so that both share one machine."""
 
-    def __init__(self, bench):
+    def __init__(self, bench, is_late=lambda: False):
+        self.is_late = is_late
         super().__init__(Path("/bin/sh"), [], 0)
         self._child, self.bench, self.cases = self, bench, list(bench.cases)
 
     def write_line(self, line):
+        if line.startswith("open") and self.bench.open is None and self.is_late():
+            raise OutOfTime
         self.line = json.dumps(self.bench.answer(line)).encode()
 
     def read_line(self):
@@ -60,6 +64,47 @@ def test_a_slow_case_is_named_and_its_interval_holds_the_truth():
 @pytest.mark.parametrize("keys", [{"pages": 0.08}, {"variants": (1, 1.1, 1.2)}])
 def test_luck_with_pages_or_with_the_trial_is_no_slowdown(keys):
     assert not any(trial(seed, {}, **keys).fails for seed in range(8))
+
+
+def night(seed, changes, carried, seconds=40):
+    """Within a budget, and with pages that differ so much that one night decides little."""
+    machine = Machine(seed)
+    benches = [Bench(machine, {A: 20} | own, pages=0.05) for own in ({}, changes)]
+    builds = [InProcess(bench, lambda: machine.now > seconds) for bench in benches]
+    return take_turns(*builds, 0.05, lambda _: None, lambda: machine.now, carried).findings[0]
+
+
+@pytest.mark.parametrize(("time", "verdict"), [(20.3, Verdict.SAME), (21.5, Verdict.SLOWER)])
+def test_evidence_from_night_to_night_decides_what_no_night_does(time, verdict):
+    carried = {}
+    assert {night(seed, {A: time}, {}, 8).verdict for seed in range(4)} == {Verdict.UNSURE}
+    found = [night(seed, {A: time}, carried, 8).verdict for seed in range(24)]
+    assert set(found) == {Verdict.UNSURE, verdict}
+
+
+def test_evidence_of_an_earlier_build_does_not_clear_a_slow_one():
+    for seed in range(20):
+        carried = {A: [0.99, 1.01] * 200}
+        found = night(seed, {A: 22.4}, carried, 8)
+        assert found.verdict is not Verdict.SAME and not found.is_cleared
+
+
+def test_time_goes_to_the_case_that_might_be_slower():
+    machine = Machine(1)
+    old, new = Bench(machine, {A: 20, B: 20}), Bench(machine, {A: 20 / 1.05, B: 21})
+    builds = [InProcess(bench, lambda: machine.now > 100) for bench in (old, new)]
+    take_turns(*builds, 0.05, lambda _: None, lambda: machine.now)
+    assert old.heard.count(f"open {B}") > 5 * old.heard.count(f"open {A}")
+
+
+def test_evidence_grows_in_its_file_and_no_other_file_is_taken_for_it(run):
+    write_fake_turns("good", {A: 4})
+    for count in (6, 12):
+        assert run("ab", "good", "good", "--threshold=200", "--evidence=e.json").code == 0
+        assert len(json.loads(Path("e.json").read_text())["cases"][A]) == count
+    Path("other.json").write_text("{}")
+    assert run("ab", "good", "good", "--evidence=other.json").code == 2
+    assert Path("other.json").read_text() == "{}"
 
 
 def test_turns_alternate_and_stop_once_decided():

@@ -12,6 +12,7 @@ class Mark(Enum):
     """Why a value should not be quoted as it stands."""
 
     DISTURBED = "disturbed"
+    BASELINE_MOVED = "STREAM moved"
     IN_CACHE = "in cache"
     PARTLY_IN_CACHE = "partly in cache"
 

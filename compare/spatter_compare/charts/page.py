@@ -13,7 +13,7 @@ from .model import Chart, Item, Paragraph, Section, Table
 from .spreadsheet import as_csv
 
 _TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv;charset=utf-8"}
-_NUMBER = re.compile(r"[-+]?[\d.]*%?|[\d.]+ to [\d.]+|unbounded|in cache")
+_NUMBER = re.compile(r"[-+]?[\d.]*(%| [mµn]?s)?|[\d.]+ to [\d.]+|unbounded|in cache")
 _MOST_OPEN_ROWS = 12
 _HEAD = """<!DOCTYPE html>
 <html lang="en">

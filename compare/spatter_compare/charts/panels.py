@@ -26,6 +26,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _MARKS = {
     Mark.DISTURBED: {"marker": "x", "markersize": 8},
+    Mark.BASELINE_MOVED: {"marker": "D", "markersize": 8.5},
     Mark.IN_CACHE: {"marker": "s", "markersize": 9.5},
     Mark.PARTLY_IN_CACHE: {"marker": "o", "markersize": 10},
 }

@@ -1,6 +1,7 @@
 """How well a case's mean pass time is known. Every command takes its ratios from these."""
 
 import math
+from dataclasses import replace
 from statistics import fmean, variance
 
 from ..inputs.results import Case
@@ -12,7 +13,12 @@ from .intervals import (
     from_moments,
     from_noise,
     from_repetitions,
+    interval_of,
 )
+
+# A row is disturbed if its interval reaches further than this from its rate, or if a thread waited
+# for a CPU for a greater part of the time. spatter_bench has the same rule.
+MOST_DISTURBANCE = 0.1
 
 
 def cautious_time(case: Case) -> Estimate:
@@ -29,6 +35,27 @@ def time_within_run(case: Case) -> Estimate:
         freedom = _freedom(case, trimmed=0)
         return Estimate(mean, _variance(case.rate_interval, freedom), freedom)
     return Estimate(mean, case.noise**2 / case.passes, case.passes - 1)
+
+
+def rate_within_run(case: Case) -> Estimate:
+    """In GB/s."""
+    time = time_within_run(case)
+    return replace(time, mean=math.log(case.mean_rate * case.seconds / 1e9) - time.mean)
+
+
+def rate_span(case: Case) -> tuple[float, float] | None:
+    """The 95% interval of GB/s: the file's own, unless there are repetitions."""
+    if case.rate_interval and len(case.times) == 1:
+        low, high = case.rate_interval
+        return low / 1e9, high / 1e9
+    return interval_of(rate_within_run(case), RISK).span
+
+
+def is_disturbed(case: Case) -> bool:
+    rate = math.exp(rate_within_run(case).mean)
+    low, high = rate_span(case) or (rate, rate)
+    doubt = max(case.cpu_wait, 1 - low / rate, high / rate - 1)
+    return doubt > MOST_DISTURBANCE or "throttled" in case.facts.conditions
 
 
 def paired_speedup(case: Case) -> Estimate | None:

@@ -4,7 +4,7 @@ The work is done on logarithms, where twice as slow and twice as fast lie equall
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -58,6 +58,30 @@ def from_repetitions(times: Sequence[float]) -> Estimate:
     count = len(logs)
     mean = sum(logs) / count
     return Estimate(mean, sum((x - mean) ** 2 for x in logs) / (count - 1) / count, count - 1)
+
+
+def from_runs(
+    cases: Sequence[Mapping[int, float]], weights: Sequence[float] | None = None
+) -> Estimate:
+    """The weighted mean of the cases' logarithms, each given by run. It has no degree of freedom
+    if a case has only one run.
+
+    The cases of a run drift together, so the variance is that between whole runs. If no run lacks a
+    case, this is Student's on the runs' means.
+    """
+    weights = weights or [1 / len(cases)] * len(cases)
+    mean = freedom = 0.0
+    strays: dict[int, float] = {}
+    for logs, weight in zip(cases, weights, strict=True):
+        count = len(logs)
+        centre = sum(logs.values()) / count
+        mean += weight * centre
+        freedom += weight * (count - 1)
+        for run, log in logs.items():
+            stray = weight * (log - centre) / math.sqrt(max(count * (count - 1), 1))
+            strays[run] = strays.get(run, 0) + stray
+    freedom = max(freedom / sum(weights), 1) if min(map(len, cases)) > 1 else 0
+    return Estimate(mean, sum(stray**2 for stray in strays.values()), freedom)
 
 
 def from_moments(mean: float, stddev: float, count: int) -> Estimate:

@@ -16,23 +16,24 @@ from .children import Crashed, OutOfTime
 from .findings import Comparison, Finding
 from .intervals import Verdict
 from .protocol import Declined, LiveBuild
-from .tally import Plan, Tally
+from .tally import Plan, Ratios, Tally
 
 # A sample is a median already, so little is trimmed.
-_PLAN = Plan((6, 10, 16, 26, 42, 68, 110), "set-up", 0.1)
+_PLAN = Plan((6, 10, 16, 26, 42, 68, 110, 178, 288, 466), "set-up", 0.1)
 _FEWEST_TURNS, _MOST_TURNS = 8, 64
 
 Clock = Callable[[], float]
 
 
 def compare_builds(
-    old: LiveBuild, new: LiveBuild, threshold: float, tell: Callable[[str], None]
+    old: LiveBuild, new: LiveBuild, threshold: float, tell: Callable[[str], None], carried: Ratios
 ) -> Comparison:
+    """`carried` has the ratios of earlier runs against `old`, and gets this run's too."""
     try:
         for build in (old, new):
             with _blaming(build):
                 build.start()
-        return take_turns(old, new, threshold, tell)
+        return take_turns(old, new, threshold, tell, carried=carried)
     except _Lost as lost:
         if lost.build is old:
             raise InputError(f"the old build gave no result: {lost}") from None
@@ -53,10 +54,11 @@ def take_turns(
     threshold: float,
     tell: Callable[[str], None],
     clock: Clock = time.monotonic,
+    carried: Ratios | None = None,
 ) -> Comparison:
     match = _Match(old, new, threshold, clock)
     match.play_round(new_first=False)
-    return match.finish(tell)
+    return match.finish(tell, {} if carried is None else carried)
 
 
 class _Lost(Exception):
@@ -99,7 +101,7 @@ class _Match:
 
     def play_round(self, new_first: bool) -> None:
         order = (self._new, self._old) if new_first else (self._old, self._new)
-        for name in list(self._tally.open):
+        for name in self._tally.due():
             try:
                 times = self._sample(name, order)
             except _Lost as lost:
@@ -109,8 +111,8 @@ class _Match:
             facts = self._facts[self._old, name], self._facts[self._new, name]
             self._tally.add(name, ratio, *facts)
 
-    def finish(self, tell: Callable[[str], None]) -> Comparison:
-        comparison = self._tally.play(self.play_round, tell)
+    def finish(self, tell: Callable[[str], None], carried: Ratios) -> Comparison:
+        comparison = self._tally.play(self.play_round, tell, carried)
         if not comparison.findings:
             raise InputError(f"the old build measured no case: {self._reason}")
         if self._old.context and self._new.context:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .documents import Object, field, number
+from .documents import Object, field, number, optional_number
 
 _ENOUGH_HUGE_PAGES = 0.9
 
@@ -16,6 +16,8 @@ class Facts:
     digest: str = ""  # of the indices, where the case's name cannot promise them
     title: str = ""
     rounds: float = 1
+    deck: str = ""  # that the case is an entry of
+    weight: float | None = None  # how often the application runs that entry, if the file says
 
     @property
     def lacks_huge_pages(self) -> bool:
@@ -45,6 +47,8 @@ def facts_of(case: Object) -> Facts:
         digest=field(case, "digest", str, ""),
         title=field(case, "title", str, ""),
         rounds=number(case, "rounds", 0),
+        deck=field(case, "deck", str, ""),
+        weight=optional_number(case, "weight"),
     )
 
 

@@ -24,7 +24,13 @@ def older_name(text: str) -> Name:
     )
 
 
-def older_facts(label: str, passes: float) -> Facts:
+def older_deck(name: Name) -> str:
+    """An entry was named after its deck, as in amg.1."""
+    found = re.fullmatch(r"(.+)\.[0-9]+", name.pattern)
+    return found[1] if found and name.is_users else ""
+
+
+def older_facts(label: str, passes: float, deck: str = "") -> Facts:
     head, _, title = f"; {label}".partition("; name: ")
     notes = head[2:].split("; ")
 
@@ -45,4 +51,5 @@ def older_facts(label: str, passes: float) -> Facts:
         digest="".join(digest),
         title=title,
         rounds=min(passes, _ROUNDS),
+        deck=deck,
     )

@@ -17,7 +17,7 @@ from .documents import (
 from .explanations import Explanation, Speedup, explanations_of, speedup_of
 from .facts import Facts, facts_of
 from .names import Name, name_of
-from .older_rows import older_facts, older_name
+from .older_rows import older_deck, older_facts, older_name
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 # What a plain BENCHMARK need not have.
@@ -50,11 +50,13 @@ class Case:
     mean_rate: float
     best_rate: float
     stream_rate: float | None
-    bytes_per_joule: float | None
+    watts: float | None
     speedups: tuple[Speedup, ...] = ()  # one for each repetition
     rate_interval: tuple[float, float] | None = None  # of `mean_rate`, at 95%
     item_rate: float | None = None
     ns_per_access: float | None = None
+    flop_rate: float | None = None
+    cpu_wait: float = 0  # the part of the time for which a thread waited for a CPU
 
 
 @dataclass(frozen=True)
@@ -188,7 +190,7 @@ def _case_of(
         passes = number(row, "iterations")
         if "case" not in row:
             parts = older_name(name)
-            facts = older_facts(field(rows[labelled], "label", str, ""), passes)
+            facts = older_facts(field(rows[labelled], "label", str, ""), passes, older_deck(parts))
         elif row["case"] is None:
             parts, facts = Name(name, "", "", "", {}, {}), Facts()
             row = _NO_COUNTERS | row
@@ -208,9 +210,11 @@ def _case_of(
             mean_rate=number(row, "bytes_per_second", least),
             best_rate=number(row, "best_bytes_per_second", least),
             stream_rate=optional_number(row, "stream_bytes_per_second"),
-            bytes_per_joule=optional_number(row, "bytes_per_joule"),
+            watts=None if parts.is_plain else optional_number(row, "watts"),
             speedups=tuple(speedups),
             rate_interval=optional_interval(row, "bytes_per_second"),
             item_rate=None if parts.is_plain else optional_number(row, "items_per_second"),
             ns_per_access=optional_number(row, "ns_per_access"),
+            flop_rate=None if parts.is_plain else optional_number(row, "flops_per_second"),
+            cpu_wait=number(row, "cpu_wait_pct", 0) / 100 if "cpu_wait_pct" in row else 0,
         )

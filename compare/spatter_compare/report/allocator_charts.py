@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from ..charts.model import Axis, Bar, Bars, Chart, Curve, Lines, Mark, Rule
 from ..gating.estimates import paired_speedup
 from ..gating.intervals import RISK, Estimate, interval_of, mean_of
-from ..padding import allocator_pairs, judge_twins
+from ..padding import LEAST_DIFFERENCE, allocator_pairs, judge_twins
 from ..text import counted, figure, listed, span_text
+from .glossary import explained_case, kernel_notes
 from .machines import Machine
 from .merit import Pair
 from .rows import Row, along, axis, grouped, is_wide
 from .sources import Source
 from .sweep_charts import BANDWIDTH
-
-_LEAST_GAIN = 0.02  # the default of `spatter_compare allocators`
 
 
 def _is_paired(twins: Pair) -> bool:
@@ -35,7 +34,10 @@ def twins_of(machine: Machine) -> dict[Source, list[Pair]]:
 
 
 def padding_sentence(twins: Sequence[Pair]) -> str:
-    judged = judge_twins([(t.base.case, t.other.case) for t in twins], _LEAST_GAIN)
+    cases = [(twin.base.case, twin.other.case) for twin in twins if not twin.is_disturbed]
+    if not cases:
+        return ""
+    judged = judge_twins(cases, LEAST_DIFFERENCE)
     known = [row for row in judged if row.interval]
     if not known:
         top = max(judged, key=lambda row: row.speedup)
@@ -51,11 +53,14 @@ def padding_sentence(twins: Sequence[Pair]) -> str:
             most = "most " * (len(rows) > 1)
             parts.append(
                 f"{verb} in {len(rows)} of {counted(len(known), 'case')}, {most}on "
-                f"{top.name.described()} ({figure(top.speedup)}x; {reach})"
+                f"{explained_case(top.name)} ({figure(top.speedup)}x; {reach})"
             )
+    unsure = sum(row.verdict == "unsure" for row in known)
     if not parts:
-        return f"Padding the arrays shows no difference in {counted(len(known), 'case')}."
-    return f"Padding the arrays {listed(parts)}."
+        found = "no sure gain or loss" if unsure else "no difference"
+        parts = [f"shows {found} in {counted(len(known), 'case')}"]
+    text = f"Padding the arrays {listed(parts)}."
+    return text + f" It is unsure in {unsure}." * (0 < unsure < len(known))
 
 
 def padding(source: Source, twins: Sequence[Pair]) -> Chart:
@@ -71,8 +76,8 @@ def padding(source: Source, twins: Sequence[Pair]) -> Chart:
     return Chart(
         "padding",
         f"Padded against default: {source.title}",
-        "Past the dotted line, padding was faster. It helps where many arrays meet in the same "
-        f"cache sets. {how}",
+        "Past the dotted line, padding was faster. Padding starts each array in other cache "
+        f"sets. {how}{kernel_notes([twin.base.name for twin in twins])}",
         Axis("Case"),
         Axis("Speed of padded over default"),
         [Bars("", [_bar(label, own) for label, own in cases.items()], Rule("no difference", 1))],
@@ -92,7 +97,7 @@ def _bar(label: str, twins: list[Pair]) -> Bar:
     # Drift that disturbs both rows alike leaves their ratio sure.
     marks = [Mark.DISTURBED] * is_wide(interval.ratio, interval.span)
     shared = (m for m in first.base.marks if all(m in twin.base.marks for twin in twins))
-    marks += [mark for mark in shared if mark is not Mark.DISTURBED]
+    marks += [mark for mark in shared if mark in (Mark.IN_CACHE, Mark.PARTLY_IN_CACHE)]
     return Bar(label, interval.ratio, note, interval.span, tuple(marks))
 
 
@@ -109,8 +114,8 @@ def offset_scan(rows: Sequence[Row]) -> Iterator[Chart]:
         yield Chart(
             "offset-scan",
             f"Offset scan: {source.title}",
-            "Each array starts d cells of the bank geometry after the one before. The dips are "
-            "distances at which the arrays fall into the same banks or cache sets.",
+            "Each array starts d cells of the bank geometry after the one before. The points "
+            "were measured one after another, so a shallow dip may be drift.",
             Axis("Distance d between arrays (cells)", "count"),
             BANDWIDTH,
             [Lines(case, [Curve("offset set by hand", points)], rule)],

@@ -45,8 +45,8 @@ def scaling(rows: Sequence[Row]) -> Iterator[Chart]:
             yield Chart(
                 f"scaling-{noun}",
                 f"Scaling with {noun}",
-                f"The bandwidth of all {noun} together. Where a curve "
-                "flattens, memory is the limit and more of them add nothing."
+                f"The bandwidth of all {noun} together. Where a curve is flat, more of them added "
+                "nothing."
                 + (" Runs gives each file's threads for a rank." if noun == "ranks" else ""),
                 Axis(noun.capitalize(), "doubling"),
                 Axis(BANDWIDTH.label, shared=False),

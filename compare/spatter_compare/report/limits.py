@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..charts.model import Axis, Chart, Curve, Lines, Point, Rule
 from ..text import figure, size_text
 from .machines import stream_rule
-from .rows import Row, along, axis, doubt, grouped, joined, order_of, representative
+from .rows import Row, along, axis, grouped, joined, order_of, representative
 from .sources import Source
 from .sweep_charts import BANDWIDTH
 
@@ -47,10 +47,14 @@ def limit_sentences(rows: Sequence[Row]) -> list[str]:
     sizes = grouped(single, lambda row: (footprint(row), "pages" not in row.name.options))
     chosen = representative(sizes[max(sizes)])
     size = footprint(chosen)
+    if chosen.is_disturbed:
+        return list(
+            filter(None, ["The latency was disturbed, and is left out.", _flight_sentence(rows)])
+        )
     is_memory = not chosen.is_cached and size >= 2 * max(chosen.source.caches.values(), default=0)
     text = (
         f"{'Memory latency' if is_memory else 'Latency, with help from the caches,'} is "
-        f"{figure(_nanoseconds(chosen))} ns{doubt(chosen)} over {size_text(size)}"
+        f"{figure(_nanoseconds(chosen))} ns over {size_text(size)}"
         f"{_tlb_clause(chosen, single)}."
     )
     return list(filter(None, [text, _flight_sentence(rows)]))
@@ -68,8 +72,10 @@ def _tlb_clause(huge: Row, single: Sequence[Row]) -> str:
     if huge.case.facts.lacks_huge_pages or huge.source.facts.get("pages_granted") == "base":
         return "; huge pages were not all granted, so the TLB's cost is unknown"
     base = representative(bases)
+    if base.is_disturbed:
+        return " on huge pages; base pages were disturbed, so the TLB's cost is unknown"
     spans = [row.span_of(_nanoseconds(row), is_time=True) for row in (huge, base)]
-    text = f" on huge pages and {figure(_nanoseconds(base))} ns{doubt(base)} on base pages"
+    text = f" on huge pages and {figure(_nanoseconds(base))} ns on base pages"
     if spans[0] and spans[1] and spans[1][0] > spans[0][1]:
         cost = _nanoseconds(base) - _nanoseconds(huge)
         return f"{text}, so the TLB costs {figure(cost)} ns an access"
@@ -91,16 +97,18 @@ def _flight_sentence(rows: Sequence[Row]) -> str:
     if curve is None:
         return ""
     chains, fastest = min(curve.items(), key=lambda item: _nanoseconds(item[1]))
+    if curve[1].is_disturbed or fastest.is_disturbed:
+        return "The misses in flight were disturbed, and are left out."
     # A chain has one miss in flight at most, so a greater ratio is drift between the rows.
     flight = min(_nanoseconds(curve[1]) / _nanoseconds(fastest), chains)
     # A curve that still falls steeply at its end has not found the limit.
     before = _nanoseconds(curve[sorted(curve)[-2]])
     is_open = chains == max(curve) and before > 1.2 * _nanoseconds(fastest)
+    is_open |= any(row.is_disturbed for count, row in curve.items() if count > chains)
     text = (
         f"{'The device' if fastest.source.is_gpu else 'A thread'} keeps "
         f"{'at least' if is_open else 'about'} {flight:.0f} misses in flight "
         f"({figure(_nanoseconds(fastest))} ns an access with {chains} chains)"
-        f"{doubt(curve[1], fastest)}"
     )
     if fastest.lookups:
         text += f", and random lines arrive at {figure(fastest.lookups)} million a second in all"
@@ -120,8 +128,8 @@ def latency_charts(rows: Sequence[Row]) -> Iterator[Chart]:
         yield Chart(
             "latency",
             f"Latency against footprint: {source.title}",
-            "Each load waits for the one before. A step is a cache that no longer holds the array, "
-            "and the gap between base and huge pages is the cost of the TLB's misses.",
+            "Each load waits for the one before. The upright lines are the sizes of the caches, "
+            "and the curves differ in the size of their pages or in the options named.",
             _FOOTPRINT,
             Axis("Time for an access (ns)", "log"),
             [Lines("", curves, posts=_posts(source))],
@@ -174,7 +182,7 @@ def footprint_chart(scans: dict[str, list[Row]]) -> Iterator[Chart]:
         "footprint",
         f"Bandwidth against footprint: {rows[0].source.title}",
         "The footprint is that of one array; the other side and the indices need room too. "
-        "A curve falls where its arrays leave a cache.",
+        "The upright lines are the sizes of the caches.",
         _FOOTPRINT,
         Axis(BANDWIDTH.label, "log"),
         [Lines("", curves, stream_rule(rows), _posts(rows[0].source))],

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from ..charts.model import Rule
@@ -10,6 +10,7 @@ from ..errors import at_place
 from ..inputs.results import Result
 from ..text import counted
 from .baselines import given_baselines
+from .pooling import merged, pooled_row, require_one_machine
 from .rows import Row, axis, grouped, joined, representative, row_of
 from .sources import Source, machine_names, sources_of
 
@@ -23,7 +24,8 @@ WORKER_OPTIONS = ("omp_threads", "ranks")
 @dataclass(frozen=True, eq=False)
 class Machine:
     name: str
-    result: Result
+    runs: list[Result]
+    result: Result  # the runs as one, with the cases of the rows
     devices: dict[Source, list[Row]]  # those with rows; the report leads with the first
 
     @property
@@ -37,15 +39,36 @@ def machines_of(
     names = machine_names(results, labels)
     with at_place("--stream"):
         given = given_baselines(results, streams)
-    machines = []
+    runs: dict[str, list[Result]] = {}
     for name, result in zip(names, results, strict=True):
-        sources = sources_of(result, name, is_named=bool(labels) or len(results) > 1)
-        devices: dict[Source, list[Row]] = {source: [] for source in sources.values()}
-        for case in result.cases.values():
-            if source := sources.get(case.name.backend):  # a plain BENCHMARK has none
-                devices[source].append(row_of(source, case, given.get(source.backend)))
-        machines.append(Machine(name, result, {s: rows for s, rows in devices.items() if rows}))
-    return machines
+        runs.setdefault(name, []).append(result)
+    is_named = bool(labels) or len(results) > 1
+    return [_machine(name, own, given, is_named) for name, own in runs.items()]
+
+
+def _machine(name: str, runs: list[Result], given: dict[str, float], is_named: bool) -> Machine:
+    require_one_machine(name, runs)
+    result = merged(runs)
+    sources = sources_of(result, name, is_named)
+    rows = {}
+    for text, case in result.cases.items():
+        if source := sources.get(case.name.backend):  # a plain BENCHMARK has none
+            own = [
+                row_of(source, run.cases[text], given.get(source.backend), place)
+                for place, run in enumerate(runs)
+                if text in run.cases
+            ]
+            rows[text] = pooled_row(own) if len(own) > 1 else own[0]
+    devices: dict[Source, list[Row]] = {source: [] for source in sources.values()}
+    usual = {kind: stream_of(own) for kind, own in grouped(rows.values(), _baseline_kind).items()}
+    for row in rows.values():
+        devices[row.source].append(replace(row, usual_stream=usual[_baseline_kind(row)]))
+    result = replace(result, cases=result.cases | {text: row.case for text, row in rows.items()})
+    return Machine(name, runs, result, {source: own for source, own in devices.items() if own})
+
+
+def _baseline_kind(row: Row) -> tuple[Source | str | None, ...]:
+    return (row.source, row.baseline, *map(row.name.options.get, ("pages", *WORKER_OPTIONS)))
 
 
 def leading_series(rows: Sequence[Row]) -> list[Row]:
@@ -81,12 +104,9 @@ def headline_rows(rows: Sequence[Row], kernel: str) -> list[Row]:
 
 def baselines(rows: Sequence[Row]) -> list[float]:
     """Each row has the STREAM figure of its own moment. These are of the first row's kind."""
-
-    def kind(row: Row) -> tuple[str | None, ...]:
-        return (row.baseline, *map(row.name.options.get, ("pages", *WORKER_OPTIONS)))
-
     held = [row for row in rows if row.stream]
-    return [row.stream for row in held if row.stream and kind(row) == kind(held[0])]
+    alike = [row for row in held if _baseline_kind(row) == _baseline_kind(held[0])]
+    return [row.stream for row in alike if row.stream]
 
 
 def stream_rule(rows: Sequence[Row]) -> Rule | None:

@@ -51,5 +51,5 @@ def _case(line: dict[str, str], system: dict[str, str]) -> Case:
         mean_rate=rate,
         best_rate=rate,
         stream_rate=None,
-        bytes_per_joule=rate / float(system["figure_watts"]),
+        watts=float(system["figure_watts"]),
     )

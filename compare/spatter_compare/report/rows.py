@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
 from ..charts.model import Bar, Mark, Point, Span
-from ..gating.estimates import time_within_run
-from ..gating.intervals import RISK, Estimate, interval_of
+from ..gating.estimates import MOST_DISTURBANCE, is_disturbed, rate_span, rate_within_run
+from ..gating.intervals import Estimate
 from ..inputs.names import Name
 from ..inputs.results import Case
 from .sources import Source
@@ -16,11 +16,10 @@ from .sources import Source
 K = TypeVar("K", bound=Hashable)
 
 PAPER_ELEMENTS = 1 << 22
-# A row is disturbed if its interval reaches further than this from its mean.
-MOST_REACH = 0.1
+# A baseline has moved if it is this factor or more from the usual one, to either side.
+_MOVED = 1.2
 
 _MARKED_NOTES = {
-    "throttled": Mark.DISTURBED,
     "fits in cache": Mark.IN_CACHE,
     "partly in cache": Mark.PARTLY_IN_CACHE,
 }
@@ -34,6 +33,8 @@ class Row:
     case: Case
     stream: float | None
     baseline: str  # what `stream` is
+    run: int = 0  # which of its machine's files it is from
+    usual_stream: float | None = None  # the median of the device's baselines of the same kind
 
     @property
     def name(self) -> Name:
@@ -42,10 +43,16 @@ class Row:
     @cached_property
     def estimate(self) -> Estimate:
         """Of the logarithm of the rate."""
-        time = time_within_run(self.case)
-        return replace(
-            time, mean=math.log(self.case.mean_rate * self.case.seconds / 1e9) - time.mean
-        )
+        return rate_within_run(self.case)
+
+    @property
+    def runs(self) -> tuple["Row", ...]:
+        """The rows that the rate is from."""
+        return (self,)
+
+    @property
+    def logs_by_run(self) -> dict[int, float]:
+        return {row.run: row.estimate.mean for row in self.runs}
 
     @property
     def rate(self) -> float:
@@ -53,22 +60,42 @@ class Row:
 
     @cached_property
     def span(self) -> Span | None:
-        """The rate's 95% interval: the file's own, unless there are repetitions."""
-        if self.case.rate_interval and len(self.case.times) == 1:
-            low, high = self.case.rate_interval
-            return low / 1e9, high / 1e9
-        return interval_of(self.estimate, RISK).span
+        """The rate's 95% interval."""
+        return rate_span(self.case)
+
+    @cached_property
+    def is_disturbed(self) -> bool:
+        return is_disturbed(self.case)
 
     @cached_property
     def marks(self) -> tuple[Mark, ...]:
         found = {_MARKED_NOTES.get(note) for note in self.case.facts.conditions}
-        if is_wide(self.rate, self.span):
+        if self.is_disturbed:
             found.add(Mark.DISTURBED)
+        if (
+            self.stream
+            and self.usual_stream
+            and not 1 / _MOVED < self.stream / self.usual_stream < _MOVED
+        ):
+            found.add(Mark.BASELINE_MOVED)
         return tuple(mark for mark in Mark if mark in found)
 
     @property
     def is_cached(self) -> bool:
         return Mark.IN_CACHE in self.marks or Mark.PARTLY_IN_CACHE in self.marks
+
+    @property
+    def seconds(self) -> float:
+        """Of a pass."""
+        return self.case.seconds / self._over_median
+
+    @property
+    def gigaflops(self) -> float | None:
+        return self.case.flop_rate and self.case.flop_rate / 1e9 * self._over_median
+
+    @property
+    def megabytes_per_joule(self) -> float | None:
+        return self.case.watts and self.rate * 1e3 / self.case.watts
 
     @property
     def best(self) -> float:
@@ -127,23 +154,18 @@ class Row:
         return Bar(label, self.rate, self.setting, self.span, self.marks)
 
 
-def row_of(source: Source, case: Case, given: float | None) -> Row:
+def row_of(source: Source, case: Case, given: float | None, run: int) -> Row:
     """`given` is the user's own baseline, in bytes a second."""
     if given or source.facts.get("stream_source") == "given":
         baseline = "given STREAM"
     else:
         baseline = "plain copy" if case.name.options.get("impl") == "plain" else "tuned copy"
     stream = given or case.stream_rate
-    return Row(source, case, stream and stream / 1e9, baseline)
+    return Row(source, case, stream and stream / 1e9, baseline, run)
 
 
 def is_wide(value: float, span: Span | None) -> bool:
-    return span is not None and max(value - span[0], span[1] - value) > MOST_REACH * value
-
-
-def doubt(*rows: Row) -> str:
-    """For the end of a sentence that rests on these rows."""
-    return " (disturbed)" * any(Mark.DISTURBED in row.marks for row in rows)
+    return span is not None and max(value - span[0], span[1] - value) > MOST_DISTURBANCE * value
 
 
 def joined(*parts: str) -> str:

@@ -11,6 +11,7 @@ from ..inputs.profiles import Profile, is_profile, profile_of
 from ..inputs.results import Result, result_of
 from . import allocator_charts, case_charts, limits, shapes, sweep_charts, tables
 from .comparison import Comparison
+from .decks import deck_tables
 from .explanations import explanation_items
 from .machines import Machine, leading_series, machines_of
 from .paper_systems import paper_rows
@@ -56,7 +57,7 @@ def report_of(
         if comparison.has_shared_cases:
             opening = [*comparison.opening(), *comparison.left_out(), caution(machines)]
             body["Machines"][:0] = each
-            body["Machines"] += comparison.case_tables()
+            body["Machines"] += comparison.details()
         else:
             opening = [*comparison.left_out(), *each, *_take_picture(body), caution(machines)]
     sections = [Section("", opening), *(Section(title, items) for title, items in body.items())]
@@ -97,7 +98,7 @@ def _body(
         "Density": [*sweep_charts.effective_bandwidth(sweeps + papers)],
         "Latency and footprint": [i for own in devices for i in _limit_items(own, summarised)],
         "Rows": [i for own in devices for i in _shape_items(own, summarised)],
-        "Patterns": [*case_charts.decks(rows)],
+        "Patterns": [*(t for own in devices for t in deck_tables(own)), *case_charts.decks(rows)],
         "Allocators": [
             *(allocator_charts.padding(source, own) for source, own in twins),
             *allocator_charts.offset_scan(rows),

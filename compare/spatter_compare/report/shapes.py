@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..charts.model import Axis, Bars, Chart, Curve, Lines, Rule
 from ..text import figure, size_text
-from .rows import Row, doubt, grouped, joined, representative
+from .rows import Row, grouped, joined, representative
 from .sweep_charts import BANDWIDTH
 
 # A copy of rows has indices to read as well, and STREAM is a best pass.
@@ -53,9 +53,11 @@ def full_bandwidth_sentence(curves: Curves) -> str:
     """From the plainest curve of Gather: one without skew, and with the fewest options."""
     plain = [key for key in curves if key[0] == "Gather" and "zipf:" not in key[1]]
     key = min(plain, key=lambda key: (key[1].count(":"), -len(curves[key])), default=None)
-    shares = [(row, row.percent) for row in curves[key] if row.percent] if key else []
+    curve = curves[key] if key else []
+    shares = [(row, row.percent) for row in curve if row.percent and not row.is_disturbed]
     if not shares:
         return ""
+    aside = " Disturbed sizes are left out." * any(row.is_disturbed for row in curve)
     full = [
         (row, percent) for row, percent in shares if percent >= FULL_PERCENT and not row.is_cached
     ]
@@ -64,7 +66,7 @@ def full_bandwidth_sentence(curves: Curves) -> str:
         return (
             f"No size of random row that comes from memory is gathered at full bandwidth "
             f"({FULL_PERCENT}% of STREAM); the best is {percent:.0f}%, at "
-            f"{size_text(row.name.row_bytes)}{doubt(row)}."
+            f"{size_text(row.name.row_bytes)}.{aside}"
         )
     row, percent = full[0]
     text = (
@@ -72,12 +74,11 @@ def full_bandwidth_sentence(curves: Curves) -> str:
         f"{size_text(row.name.row_bytes)} a row, where they reach {percent:.0f}%"
     )
     text += f" and {figure(row.lookups)} million look-ups a second" if row.lookups else ""
-    text += doubt(row)
     larger = [(r, p) for r, p in shares if r.name.row_bytes > row.name.row_bytes]
     lowest, percent = min(larger, key=lambda share: share[1], default=(row, percent))
     if percent < FULL_PERCENT:
         text += f"; at {size_text(lowest.name.row_bytes)} they fall back to {percent:.0f}%"
-    return text + "."
+    return f"{text}.{aside}"
 
 
 def row_charts(curves: Curves) -> Iterator[Chart]:
@@ -89,9 +90,8 @@ def row_charts(curves: Curves) -> Iterator[Chart]:
         yield Chart(
             "row-bandwidth",
             f"Share of STREAM against the size of a row: {title}",
-            "A small row uses a part of each cache line that it fetches, and waits for each. Where "
-            "a curve levels off, random access costs nothing more. Skew (zipf) keeps the popular "
-            "rows in cache, and can pass STREAM. Rows wholly in cache are left out.",
+            "Random rows of each size, as a share of each one's own STREAM copy. Skew (zipf) asks "
+            "for some rows far more often, and can pass STREAM. Rows wholly in cache are left out.",
             _ROW_BYTES,
             Axis("Bandwidth (% of STREAM copy)"),
             panels,
@@ -100,8 +100,8 @@ def row_charts(curves: Curves) -> Iterator[Chart]:
         yield Chart(
             "row-lookups",
             f"Look-ups a second against the size of a row: {title}",
-            "While a curve is flat, a larger row comes free, and the misses in flight are the "
-            "limit. Where it halves with each doubling, bandwidth is.",
+            "Where a curve is flat, a larger row takes no longer. Where it halves with each "
+            "doubling, the GB/s stay the same.",
             _ROW_BYTES,
             Axis("Look-ups (millions a second)", "log"),
             panels,

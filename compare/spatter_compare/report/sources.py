@@ -44,7 +44,7 @@ def machine_names(results: Sequence[Result], labels: Sequence[str]) -> list[str]
     own = [r.path.name if files[r.path.name] == 1 else relpath(r.path, shared) for r in results]
     names = list(labels) or own
     short = [shortened(name, _LONGEST_LABEL) for name in names]
-    return short if len(set(short)) == len(names) else names
+    return short if len(set(short)) == len(set(names)) else names
 
 
 def sources_of(result: Result, machine: str, is_named: bool) -> dict[str, Source]:

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from statistics import quantiles
 
 from ..charts.model import Mark, Paragraph, marks_text
+from ..gating.estimates import MOST_DISTURBANCE
 from ..text import counted, figure, listed
 from .allocator_charts import padding_sentence, twins_of
 from .case_charts import entry_name
+from .decks import deck_sentence, decks_of
 from .explanations import explanation_sentence
 from .limits import limit_sentences
 from .machines import Machine, baselines, description, headline_rows, leading_series, stream_of
-from .rows import MOST_REACH, Row, grouped, joined, order_of, representative
+from .rows import Row, grouped, joined, order_of, representative
 from .shapes import full_bandwidth_sentence, row_curves
 
-STATISTIC = (
-    "Every rate and ratio is from the mean time of a pass, with a 95% interval within the run. "
-    "STREAM is, as usual, a copy's best pass."
-)
+_MOST_DECKS = 3  # that get a sentence
 _LEAST_DRIFT = 1.25  # of STREAM within a run, to be worth a sentence
 
 
@@ -29,7 +28,7 @@ def machine_paragraphs(machine: Machine) -> list[Paragraph]:
     texts = [
         " ".join(limit_sentences(rows)),
         full_bandwidth_sentence(row_curves(rows)),
-        _decks_sentence(rows),
+        _patterns_sentence(rows),
         padding_sentence(twins) if twins else "",
         " ".join(_other_device_sentence(rows[0], own) for _, own in others),
     ]
@@ -41,6 +40,8 @@ def machine_paragraphs(machine: Machine) -> list[Paragraph]:
     elif texts:  # STREAM alone is not what the run was for
         bandwidth += f" {texts.pop(0)}"
     answers = [explanation_sentence(machine)] if machine.result.explanations else []
+    may_lack = bool(machine.result.not_measured)
+    answers += [deck_sentence(ways[0], may_lack) for ways in decks_of(rows)[:_MOST_DECKS]]
     texts = [*answers, bandwidth, *texts]
     return [Paragraph(texts[0], "conclusion"), *map(Paragraph, texts[1:])]
 
@@ -64,7 +65,7 @@ def _stream_sentence(rows: Sequence[Row]) -> str:
 def _moves_sentence(headline: Sequence[Row]) -> str:
     name = headline[0].name
     parts = []
-    for row in headline:
+    for row in (row for row in headline if not row.is_disturbed):
         stride, rand = row.name.axes["stride"], row.name.axes["rand"]
         details = joined(
             f"{figure(row.lookups)} million look-ups a second" if rand and row.lookups else "",
@@ -77,7 +78,14 @@ def _moves_sentence(headline: Sequence[Row]) -> str:
         )
     options = name.settings("n", "stride", "rand", "vec", "block", "omp_threads", "ranks")
     subject = f"{name.kernel} of {elements_text(name.axes['n'])}" + f" ({options})" * bool(options)
-    return f"{subject} runs at {', and at '.join(parts)}."
+    if not parts:
+        return f"{subject} was disturbed, and is left out."
+    aside = "".join(
+        f" With {order_of(row.name.axes['rand'])} indices it was disturbed, and is left out."
+        for row in headline
+        if row.is_disturbed
+    )
+    return f"{subject} runs at {', and at '.join(parts)}.{aside}"
 
 
 def elements_text(count: int) -> str:
@@ -85,18 +93,26 @@ def elements_text(count: int) -> str:
     return f"2^{math.log2(count):.0f} elements" if is_power else counted(count, "element")
 
 
-def _decks_sentence(rows: Sequence[Row]) -> str:
+def _patterns_sentence(rows: Sequence[Row]) -> str:
     users = [row for row in rows if row.name.is_users and not row.name.is_change]
-    entries = sorted(map(representative, grouped(users, entry_name).values()), key=lambda r: r.rate)
+    every = [representative(same) for same in grouped(users, entry_name).values()]
+    entries = sorted((row for row in every if not row.is_disturbed), key=lambda row: row.rate)
 
-    def rate_of(row: Row) -> str:
-        return f"{figure(row.rate)} GB/s ({joined(entry_name(row), marks_text(row.marks))})"
+    def details(row: Row) -> str:
+        return f"({joined(entry_name(row), marks_text(row.marks))})"
 
-    if len(entries) > 1:
-        return (
-            f"Your {len(entries)} patterns run at {rate_of(entries[0])} to {rate_of(entries[-1])}."
-        )
-    return f"Your pattern runs at {rate_of(entries[0])}." if entries else ""
+    texts = []
+    flops = sorted((row.gigaflops, details(row)) for row in entries if row.gigaflops)
+    if products := [f"{figure(rate)} GFLOP/s {words}" for rate, words in flops]:
+        texts.append(f"SpMV runs at {' to '.join(dict.fromkeys([products[0], products[-1]]))}.")
+    rates = [f"{figure(row.rate)} GB/s {details(row)}" for row in entries]
+    if len(rates) > 1:
+        texts.append(f"Your {len(rates)} patterns run at {rates[0]} to {rates[-1]}.")
+    elif rates:
+        texts.append(f"Your pattern runs at {rates[0]}.")
+    if left_out := len(every) - len(entries):
+        texts.append(f"Left out as disturbed: {counted(left_out, 'pattern')}.")
+    return " ".join(texts)
 
 
 def _other_device_sentence(lead: Row, rows: Sequence[Row]) -> str:
@@ -109,6 +125,7 @@ def _other_device_sentence(lead: Row, rows: Sequence[Row]) -> str:
         + f" at stride {row.name.axes['stride']}" * (row.name.axes["stride"] > 1)
         + f" ({marks_text(row.marks)})" * bool(row.marks)
         for row in headline
+        if not row.is_disturbed
     ]
     if not rates:
         return f"With {source.backend}, {subject} ran {counted(len(rows), 'case')}."
@@ -123,23 +140,39 @@ def caution(machines: Sequence[Machine]) -> Paragraph:
     if disturbed := sum(Mark.DISTURBED in row.marks for row in rows):
         parts.append(
             f"{disturbed} of {counted(len(rows), 'row')} disturbed "
-            f"(uncertain by over {MOST_REACH:.0%}, or throttled)"
+            f"(uncertain by over {MOST_DISTURBANCE:.0%}, on a busy CPU, or throttled)"
         )
     if unsure := sum(row.span is None for row in rows):
-        parts.append(f"{counted(unsure, 'row')} with too few passes for an interval")
+        parts.append(f"{counted(unsure, 'row')} with too few passes or runs for an interval")
     for status in ("failed", "skipped"):
         if count := sum(case.status == status for case in missing):
             parts.append(f"{counted(count, 'case')} {status}")
     if warnings := sum(len(machine.result.warnings) for machine in machines):
         parts.append(counted(warnings, "warning"))
-    texts = [STATISTIC, f"Take care: {listed(parts)}; see Runs, at the end." if parts else ""]
+    texts = [
+        _statistic(machines),
+        f"Take care: {listed(parts)}; see Runs, at the end." if parts else "",
+    ]
     texts += [_drift_sentence(machine, len(machines) > 1) for machine in machines]
     return Paragraph(" ".join(filter(None, texts)), "caution")
 
 
+def _statistic(machines: Sequence[Machine]) -> str:
+    kinds = {len(machine.runs) > 1 for machine in machines}
+    scope = {
+        False: "within the run, and says nothing of another run",
+        True: "between a machine's undisturbed runs",
+    }
+    words = scope[kinds.pop()] if len(kinds) == 1 else f"{scope[True]}, or within its only run"
+    return (
+        f"Every rate and ratio is from the mean time of a pass. A row's 95% interval is {words}. "
+        "STREAM is, as usual, a copy's best pass."
+    )
+
+
 def _drift_sentence(machine: Machine, is_named: bool) -> str:
     rows = next(iter(machine.devices.values()), [])
-    found = baselines(leading_series(rows) or rows)
+    found = baselines([run for row in leading_series(rows) or rows for run in row.runs])
     if len(found) < 2:
         return ""
     low, *_, high = quantiles(found, n=10, method="inclusive")

@@ -54,8 +54,14 @@ def _held(row: Row, rate: float) -> str:
 
 def _megabytes_per_joule(x: int, rows: list[Row]) -> Point | None:
     row = representative(rows)
-    joule = row.case.bytes_per_joule
-    return row.point(x, joule / 1e6)._replace(span=None) if joule else None
+    joule = row.megabytes_per_joule
+    return row.point(x, joule)._replace(span=None) if joule else None
+
+
+def _best_megabytes_per_joule(x: int, rows: list[Row]) -> Point | None:
+    row = max(rows, key=lambda row: row.best)
+    joule = row.megabytes_per_joule
+    return Point(x, joule * row.best / row.rate, row.setting, marks=row.marks) if joule else None
 
 
 def _by_density(rows: Sequence[Row], label: Callable[[Row], str], plot: Plot) -> list[Lines]:
@@ -136,8 +142,8 @@ def shuffling(rows: Sequence[Row]) -> Iterator[Chart]:
             yield Chart(
                 "shuffled",
                 f"Bandwidth by order of the indices: {series}",
-                "To the right the indices lie further apart. The same elements are moved in every "
-                "order, so a gap between curves is the price of losing locality and prefetching.",
+                "To the right the indices lie further apart. Each curve moves the same elements, "
+                "in another order. The points were measured one after another.",
                 _DENSITY,
                 _LOG_BANDWIDTH,
                 [Lines(panel.title, panel.curves, rule) for panel in panels],
@@ -152,7 +158,7 @@ def side_by_side(rows: Sequence[Row]) -> Iterator[Chart]:
             yield Chart(
                 f"machines-{order_of(rand)}",
                 f"Machine against machine, {order_of(rand)} indices",
-                "A higher curve is a faster machine. On this scale an even gap is an even ratio.",
+                "Each machine's GB/s at each stride. On this scale an even gap is an even ratio.",
                 _DENSITY,
                 _LOG_BANDWIDTH,
                 _by_density(chosen, lambda row: row.series, _rate),
@@ -170,8 +176,8 @@ def backends(rows: Sequence[Row]) -> Iterator[Chart]:
             yield Chart(
                 "backends",
                 "Backend against backend, ordered indices",
-                "The backends of one host. Where two run on the same device, the gap is due to "
-                "the programming model and not to the memory.",
+                "The backends of one host. They were measured one after the other, so a gap "
+                "includes whatever the machine drifted in between.",
                 _DENSITY,
                 _LOG_BANDWIDTH,
                 _by_density(members, lambda row: row.series, _rate),
@@ -181,20 +187,19 @@ def backends(rows: Sequence[Row]) -> Iterator[Chart]:
 def energy(rows: Sequence[Row]) -> Iterator[Chart]:
     """Figure 8."""
     chosen = [row for row in _moves(rows) if _rand(row) == 0]
+    has_paper = any(row.source.from_paper for row in chosen)
     panels = _by_density(
         chosen,
         lambda row: f"{row.series} ({row.source.facts.get('energy_source', '')})",
-        _megabytes_per_joule,
+        _best_megabytes_per_joule if has_paper else _megabytes_per_joule,
     )
     if panels:
         yield Chart(
             "energy",
             "Data moved for each joule, ordered indices",
-            "Higher is better. The legend names the source of the watts. A meter's figure and the "
-            "best pass over a nominal power do not compare, and neither has an interval. The "
-            'paper prints this unit as "B/J".'
-            + f" {CREDIT}"
-            * any(row.source.from_paper for row in chosen),
+            f"The {'best' if has_paper else 'mean'} pass's rate over the watts, whose source the "
+            "legend names. A meter's watts and a nominal power do not compare. The paper prints "
+            'this unit as "B/J".' + f" {CREDIT}" * has_paper,
             _DENSITY,
             Axis("Energy efficiency (MB/J)", "log"),
             panels,
@@ -218,8 +223,8 @@ def work_per_thread(rows: Sequence[Row]) -> Iterator[Chart]:
             yield Chart(
                 "work-per-thread",
                 f"Bandwidth against work per thread: {series}",
-                "A line for each stride, at its best block size. A peak is the amount of work to "
-                "give each thread; a flat line means that the choice does not matter.",
+                "A line for each stride, at its best block size. The points were measured one "
+                "after another, so a small peak may be drift.",
                 _VEC,
                 _LOG_BANDWIDTH if len(panels[0].curves) > 1 else BANDWIDTH,
                 panels,

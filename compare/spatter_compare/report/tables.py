@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from ..charts.model import Mark, Table
 from ..inputs.names import short_name
+from ..inputs.results import Result
 from ..text import figure, span_text, without_folders
+from .glossary import explained_fact, kernel_notes
 from .machines import Machine
 from .rows import Row, grouped, joined
 
 _FACTS = ("date", "spatter_version", "compiler", "compiler_flags", "ranks", "seed")
 _HEADER = (
     *("Case", "Allocator", "GB/s", "95% interval", "STREAM GB/s", "% of STREAM"),
-    *("Million look-ups/s", "ns an access", "Best pass GB/s", "MB/J", "Notes"),
+    *("Million look-ups/s", "ns an access", "GFLOP/s", "Best pass GB/s", "MB/J", "Notes"),
 )
 
 
@@ -22,8 +24,9 @@ def row_table(rows: Sequence[Row], shows_hosts: bool) -> Table:
     source = rows[0].source
     kinds = sorted({row.baseline for row in rows if row.stream})
     reading = f"Baseline: {' or '.join(kinds)}." if kinds else "There is no STREAM baseline."
-    if any(row.case.bytes_per_joule for row in rows):
-        reading += f" Energy: {source.facts.get('energy_source', '')}."
+    if any(row.case.watts for row in rows):
+        reading += f" MB/J is GB/s over the watts of {source.facts.get('energy_source', '')}."
+    reading += kernel_notes([row.name for row in rows])
     cells = [[line[place] for place in used] for line in lines]
     return Table(f"Every row of {source.title}", reading, [_HEADER[i] for i in used], cells)
 
@@ -32,7 +35,7 @@ def _line(row: Row, shows_hosts: bool) -> tuple[str, ...]:
     def optional(value: float | None) -> str:
         return figure(value) if value else ""
 
-    joule = row.case.bytes_per_joule
+    doubts = [mark.value for mark in (Mark.DISTURBED, Mark.BASELINE_MOVED) if mark in row.marks]
     notes = row.case.facts.notes(shows_hosts)
     return (
         joined(row.name.described(), row.case.facts.title),
@@ -41,8 +44,9 @@ def _line(row: Row, shows_hosts: bool) -> tuple[str, ...]:
         span_text(row.span),
         optional(row.stream),
         "in cache" if row.stream and not row.percent else optional(row.percent),
-        *map(optional, (row.lookups, row.nanoseconds, row.best, joule and joule / 1e6)),
-        "; ".join(filter(None, ["disturbed" * (Mark.DISTURBED in row.marks), notes])),
+        *map(optional, (row.lookups, row.nanoseconds, row.gigaflops, row.best)),
+        optional(row.megabytes_per_joule),
+        "; ".join(filter(None, [*doubts, notes])),
     )
 
 
@@ -55,6 +59,16 @@ def paper_table(rows: Sequence[Row]) -> Table:
     return Table(
         "The paper's systems", "", ("System", "Case", "Best pass GB/s", "% of STREAM"), lines
     )
+
+
+def _facts_table(title: str, result: Result, shows_hosts: bool) -> Table:
+    keys = [*_FACTS, *["host_name"] * shows_hosts]
+    facts = [("file", result.path.name)]
+    facts += [(key, without_folders(result.context[key])) for key in keys if key in result.context]
+    for backend, device in result.devices.items():
+        details = (explained_fact(*fact) for fact in device.items() if fact[0] != "backend")
+        facts.append((backend, "; ".join(details)))
+    return Table(title, "", ("Fact", "Value"), facts)
 
 
 def runs(machines: Sequence[Machine], shows_hosts: bool) -> Iterator[Table]:
@@ -70,15 +84,7 @@ def runs(machines: Sequence[Machine], shows_hosts: bool) -> Iterator[Table]:
             for n, m in result.not_measured.items()
         ]:
             yield Table(f"Not measured: {machine.name}", "", ("Case", "Status", "Reason"), missing)
-        keys = [*_FACTS, *["host_name"] * shows_hosts]
-        facts = [("file", result.path.name)]
-        facts += [
-            (key, without_folders(result.context[key])) for key in keys if key in result.context
-        ]
-        for backend, device in result.devices.items():
-            details = (f"{key}: {value}" for key, value in device.items() if key != "backend")
-            facts.append((backend, "; ".join(details)))
-        yield Table(machine.name, "", ("Fact", "Value"), facts)
+        yield from (_facts_table(machine.name, run, shows_hosts) for run in machine.runs)
         if plain := [
             (name, figure(1e9 * case.seconds), figure(case.mean_rate / 1e9) * (case.mean_rate > 0))
             for name, case in result.cases.items()

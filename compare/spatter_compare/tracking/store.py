@@ -6,13 +6,17 @@ stands once, and two copies of a store merge without conflict.
 
 import hashlib
 import json
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
 from ..errors import InputError, at_place
+from ..gating.estimates import is_disturbed
 from ..inputs.documents import Object, field, number, objects, read_object
-from ..inputs.results import Result
+from ..inputs.names import Name, name_of
+from ..inputs.older_rows import older_name
+from ..inputs.results import Case, Result
 from ..output import make_folder, write_atomically
 
 FORMAT = 1
@@ -25,6 +29,22 @@ class Record:
     seconds: float
     bytes_per_second: float
     digest: str = ""
+    parts: Name | None = None  # a plain BENCHMARK has none
+    stream_rate: float | None = None
+    watts: float | None = None
+    is_in_cache: bool = False
+    is_disturbed: bool = False
+
+    @property
+    def percent(self) -> float | None:
+        """Of STREAM, which says nothing about a row that never went to memory."""
+        if not self.stream_rate or self.is_in_cache:
+            return None
+        return 100 * self.bytes_per_second / self.stream_rate
+
+    @property
+    def megabytes_per_joule(self) -> float | None:
+        return self.watts and self.bytes_per_second / 1e6 / self.watts
 
     @property
     def rate(self) -> float:
@@ -64,7 +84,7 @@ def add_run(store: Path, result: Result, commit: str) -> Path:
                 "best_bytes_per_second": case.best_rate,
                 "stream_bytes_per_second": case.stream_rate,
             }
-            | ({"digest": case.facts.digest} if case.facts.digest else {})
+            | _details(case, result)
             for name, case in result.cases.items()
         ],
     }
@@ -73,10 +93,32 @@ def add_run(store: Path, result: Result, commit: str) -> Path:
     # A folder of other JSON files would become a store that cannot be read.
     if files := run_files(store):
         _read_run(files[-1])
-    path = store / f"{date:%Y%m%dT%H%M%SZ}-{hashlib.sha256(content).hexdigest()[:12]}.json"
-    if not path.exists():
-        write_atomically(path, content)
+    stamp = f"{date:%Y%m%dT%H%M%SZ}"
+    # An earlier release stored the same run with fewer keys, and so under another name.
+    times = {name: case.seconds for name, case in result.cases.items()}
+    for path in store.glob(f"{stamp}-*.json"):
+        run = _read_run(path)
+        if run.commit == commit and {r.name: r.seconds for r in run.records} == times:
+            return path
+    path = store / f"{stamp}-{hashlib.sha256(content).hexdigest()[:12]}.json"
+    write_atomically(path, content)
     return path
+
+
+def _details(case: Case, result: Result) -> Object:
+    """The keys that a case has only where they say something."""
+    if case.name.is_plain:
+        return {"case": None}
+    details = {
+        "case": asdict(case.name),
+        "digest": case.facts.digest,
+        "watts": case.watts,
+        "mean_bytes_per_joule": case.watts and case.mean_rate / case.watts,
+        "energy_source": case.watts and result.devices[case.name.backend].get("energy_source"),
+        "in_cache": "fits in cache" in case.facts.conditions,
+        "disturbed": is_disturbed(case),
+    }
+    return {key: value for key, value in details.items() if value}
 
 
 def read_runs(store: Path) -> list[Run]:
@@ -144,6 +186,30 @@ def _date_of(parent: Object) -> datetime:
         ) from None
 
 
+def _record_of(case: Object) -> Record:
+    def optional(key: str) -> float | None:
+        return None if case.get(key) is None else number(case, key)
+
+    name, parts = field(case, "name", str), None
+    if case.get("case"):
+        parts = name_of(field(case, "case", dict))
+    elif "case" not in case:
+        with suppress(InputError):
+            parts = older_name(name)
+    return Record(
+        name=name,
+        device=field(case, "device", str),
+        seconds=number(case, "seconds"),
+        bytes_per_second=number(case, "bytes_per_second", 0),
+        digest=field(case, "digest", str, ""),
+        parts=parts,
+        stream_rate=optional("stream_bytes_per_second"),
+        watts=optional("watts"),
+        is_in_cache=field(case, "in_cache", bool, False),
+        is_disturbed=field(case, "disturbed", bool, False),
+    )
+
+
 def _read_run(path: Path) -> Run:
     with at_place(path):
         entry = read_object(path)
@@ -155,9 +221,7 @@ def _read_run(path: Path) -> Run:
         records = []
         for index, case in enumerate(objects(entry, "cases")):
             with at_place(f"cases[{index}]"):
-                name, device = field(case, "name", str), field(case, "device", str)
-                rate, digest = number(case, "bytes_per_second", 0), field(case, "digest", str, "")
-                records.append(Record(name, device, number(case, "seconds"), rate, digest))
+                records.append(_record_of(case))
         if not records:
             raise InputError("it holds no case")
         return Run(_date_of(entry), field(entry, "commit", str), records)

@@ -60,9 +60,9 @@ def change_rows(runs: list[Run], trends: list[Trend]) -> list[tuple[str, ...]]:
     return sorted(rows, key=lambda row: row[0], reverse=True)
 
 
-def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
+def change_table(runs: list[Run], trends: list[Trend]) -> Table:
     changes = change_rows(runs, trends)
-    table = Table(
+    return Table(
         f"{counted(len(changes), 'change')} in {counted(len(runs), 'run')}, "
         f"{runs[0].date:%Y-%m-%d} to {runs[-1].date:%Y-%m-%d}",
         f"A change is a step in a case's median bandwidth that lasts at least {SHORTEST_LEVEL} "
@@ -71,7 +71,15 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
         changes,
         may_fold=False,
     )
-    tables = [table]
+
+
+def run_axis(runs: list[Run]) -> Axis:
+    ticks = {i + 1.0: f"{run.date:%Y-%m-%d}\n{run.commit[:7]}" for i, run in enumerate(runs)}
+    return Axis("Run, oldest first", "count", names=ticks)
+
+
+def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
+    tables = [change_table(runs, trends)]
     if disturbed := disturbed_rows(runs, trends):
         reading = (
             "These stand far from their neighbours, and are left out of the search for changes. "
@@ -79,7 +87,6 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
         )
         title = counted(len(disturbed), "disturbed run")
         tables.append(Table(title, reading, ("Date", "Commit", "Cases"), disturbed))
-    ticks = {i + 1.0: f"{run.date:%Y-%m-%d}\n{run.commit[:7]}" for i, run in enumerate(runs)}
     families: dict[tuple[str, str, str], list[Trend]] = {}
     for trend in sorted(trends, key=lambda trend: not trend.cuts):
         family = "/".join(trend.name.split("/")[:2])
@@ -91,7 +98,7 @@ def trend_sections(runs: list[Run], trends: list[Trend]) -> list[Section]:
             "Each point is one run's mean bandwidth, and the second line is the median between "
             "change points. A cross is a disturbed run. Cases that changed come first; --only "
             "selects others.",
-            Axis("Run, oldest first", "count", names=ticks),
+            run_axis(runs),
             Axis(f"Rate ({unit})", shared=False),
             [_panel(runs, trend) for trend in members],
         )
