@@ -7,7 +7,7 @@ on:
   workflow_dispatch:
     inputs:
       accept:
-        description: Make the head the last good commit without comparing
+        description: Make the head the last good commit and the reference, without comparing
         type: boolean
         default: false
 
@@ -23,7 +23,7 @@ jobs:
   cpu:
     runs-on: ubuntu-24.04
     container: debian:12
-    timeout-minutes: 90
+    timeout-minutes: 120
     permissions:
       contents: read
     steps:
@@ -35,7 +35,12 @@ jobs:
       - name: Install the dependencies
         run: bash -c 'source scripts/lib.sh && install_missing "${run_packages[@]}"'
       - name: Measure
-        run: scripts/nightly measure ${ACCEPT:+"$ACCEPT"} night -- --sweep=quick --backend=openmp
+        # A hosted runner has no meter, so MB/J needs the repository variable SPATTER_CPU_TDP.
+        env:
+          TDP: ${{ vars.SPATTER_CPU_TDP }}
+        run: |
+          scripts/nightly measure ${ACCEPT:+"$ACCEPT"} --budget=3000 night -- \
+            --sweep=quick --backend=openmp ${TDP:+"--tdp=$TDP"}
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
         run: cat night/summary.md >>"$GITHUB_STEP_SUMMARY"
@@ -50,7 +55,7 @@ jobs:
   gpu:
     if: vars.SPATTER_GPU_RUNNER != ''
     runs-on: ${{ vars.SPATTER_GPU_RUNNER }}
-    timeout-minutes: 90
+    timeout-minutes: 120
     permissions:
       contents: read
     steps:
@@ -60,7 +65,7 @@ jobs:
       - name: Measure
         run: |
           scripts/nightly measure ${ACCEPT:+"$ACCEPT"} --machine=gpu --cmake=-DSPATTER_CUDA=ON \
-            night -- --sweep=quick --backend=cuda
+            --budget=3000 night -- --sweep=quick --backend=cuda
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
         run: cat night/summary.md >>"$GITHUB_STEP_SUMMARY"

@@ -73,7 +73,7 @@ def test_first_screen_has_the_whole_the_groups_and_absolute_rates(saved):
 
 @pytest.mark.parametrize(
     ("ratio", "words"),
-    [(1.001, "within 2% of each"), (1.02, "name no winner"), (0.5, ": it is slower.")],
+    [(1.001, "within 5% of each"), (1.05, "name no winner"), (0.5, ": it is slower.")],
 )
 def test_conclusion_claims_no_more_than_is_known(saved, ratio, words):
     runs = [run for r in (1, ratio) for run in thrice(sweeps.quick, r, r, drift=0.005)]

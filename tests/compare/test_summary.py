@@ -112,7 +112,7 @@ def test_no_sentence_rests_on_a_disturbed_row(saved, doubt):
         sweeps.deck(),
     ):
         text, _ = opening(saved(*([row | doubt] for (row,) in cases)))
-        said = text.partition("Every rate")[0].replace("copies 40.0 GB/s", "")
+        said = text.partition("Every rate")[0]
         assert not re.search(r"GB/s|\d [mµn]?s\b|million|\d%|\dx", said), said
 
 

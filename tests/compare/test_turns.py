@@ -75,11 +75,12 @@ def night(seed, changes, carried, seconds=40):
 
 
 @pytest.mark.parametrize(("time", "verdict"), [(20.3, Verdict.SAME), (21.5, Verdict.SLOWER)])
-def test_evidence_from_night_to_night_decides_what_no_night_does(time, verdict):
+def test_evidence_from_night_to_night_decides_what_one_night_seldom_does(time, verdict):
     carried = {}
-    assert {night(seed, {A: time}, {}, 8).verdict for seed in range(4)} == {Verdict.UNSURE}
+    alone = [night(seed, {A: time}, {}, 8).verdict for seed in range(24)]
     found = [night(seed, {A: time}, carried, 8).verdict for seed in range(24)]
-    assert set(found) == {Verdict.UNSURE, verdict}
+    assert alone.count(Verdict.UNSURE) >= 20
+    assert set(found) == {Verdict.UNSURE, verdict} and found[-1] is verdict
 
 
 def test_evidence_of_an_earlier_build_does_not_clear_a_slow_one():

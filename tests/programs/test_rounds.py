@@ -1,9 +1,12 @@
 """What is compared takes turns, and the times are real."""
 
 import json
+import os
 import re
 import subprocess
 import time
+from pathlib import Path
+from statistics import median
 
 import pytest
 from harness import BACKENDS, BENCH, FAST, FAULTY, SMALL, result, rows, unsanitized
@@ -34,6 +37,22 @@ def test_padded_carries_its_speedup_over_its_own_impl():
         assert 0 <= row["repeated_rounds"] == found[0]["repeated_rounds"] <= 8
     assert found[1]["speedup_low"] <= found[1]["speedup"] <= found[1]["speedup_high"]
     assert "speedup" not in rows(*SMALL, "--benchmark_filter=padded")[0]
+
+
+@pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="Linux does not say")
+def test_a_case_that_shares_its_core_is_measured_again_and_marked():
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    flags = [*SMALL, "--impl=plain", "--benchmark_min_time=0.02", "--allocator=default"]
+    flags += ["--stride=" + ",".join(map(str, range(1, 25)))]
+    with subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) as other:
+        try:
+            found = rows(*flags, launcher=pin)
+            exact = rows(*flags, "--benchmark_min_time=20000x", launcher=pin)
+        finally:
+            other.kill()
+    assert median(row["cpu_wait_pct"] for row in found) > 10
+    assert 0 < max(row["repeated_setups"] for row in found) <= 3
+    assert {row["repeated_setups"] for row in exact} == {0}
 
 
 def test_a_backend_that_does_nothing_after_the_warm_up_fails_the_check():

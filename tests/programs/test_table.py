@@ -61,6 +61,37 @@ def test_long_names_fit(tmp_path, name, more):
     assert ("block:whole" in text) == bool(more)
 
 
+@pytest.mark.parametrize("more", [[], ["--impl=plain,scalar", "--benchmark_repetitions=2"]])
+def test_a_decks_time_is_the_weighted_sum_of_its_entries(tmp_path, more):
+    entries = [
+        {"pattern": [0, 1], "count": 64, "weight": 3},
+        {"pattern": [0, 2], "count": 64, "type": "f32"},
+        {"pattern": [0, 0], "count": 4096, "kernel": "scatteradd", "weight": 1e7},
+    ]
+    deck, out = write_deck(tmp_path, entries, "app.json"), tmp_path / "r.json"
+    flags = ["--backend=openmp", f"--deck={deck}", f"--benchmark_out={out}", *FAST, *more]
+    totals = re.findall(
+        r"  app (.*): (\S+) s.* for 3 entries, 100% of it in app.2", run(BENCH, *flags).stdout
+    )
+    assert len(totals) == (4 if more else 2)
+    times = {}
+    for row in strict_json(out.read_text())["benchmarks"]:
+        case = row["case"]
+        way = f"allocator:{case['allocator']} impl:{case['options'].get('impl')}"
+        if row["run_type"] == "iteration":
+            own = times.setdefault(way.removesuffix(" impl:None"), {})
+            own.setdefault(row["name"], []).append(case["weight"] * row["real_time"] / 1e9)
+    for way, total in totals:
+        expected = sum(np.exp(np.log(own).mean()) for own in times[way].values())
+        assert float(total) == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_deck_that_lacks_an_entry_has_no_time(tmp_path):
+    deck = write_deck(tmp_path, [{"pattern": [0, 1]}, {"pattern": [0], "count": 2**50}], "a.json")
+    text = run(BENCH, *ONE_PASS, f"--deck={deck}", "--allocator=default").stdout
+    assert "  a: none, with 1 of 2 entries measured" in text
+
+
 def test_a_deck_says_that_it_counts_one_side():
     text = run(BENCH, *ONE_PASS, "--pattern=UNIFORM:8:1", "--impl=plain").stdout
     assert "(counting 8 bytes an access)" in text

@@ -70,6 +70,8 @@ class Comparison:
                 f"The machines share different cases with {self._base.name}, so their figures do "
                 "not rank them among themselves."
             )
+        if self._decks and any(m.result.not_measured for m in (self._base, *self._leading)):
+            texts.append("An entry that was skipped or failed is in no deck's time; see Runs.")
         if any(deck.has_other_weights for m in self._leading.values() for deck in m.decks):
             texts.append(f"The files differ in a deck's weights; those of {self._base.name} count.")
         if texts:
@@ -129,7 +131,7 @@ class Comparison:
                     (other.name, f"{apart}deck {d.base.title}", *_deck_cells(d))
                     for d in match.decks
                 ]
-                kept = sound(match.cases)
+                kept = set(sound(match.cases))
                 groups = by_group(match.cases)
                 parts = {"all": match.cases} if match.cases else {}
                 parts |= groups if len(groups) > 1 and match is leading else {}

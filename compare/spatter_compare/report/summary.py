@@ -55,6 +55,9 @@ def _headline(rows: Sequence[Row]) -> list[Row]:
 def _stream_sentence(rows: Sequence[Row]) -> str:
     series = leading_series(rows) or rows
     subject = f"{rows[0].source.device} ({description(series)})"
+    if not (calm := [row for row in rows if not row.is_disturbed]):
+        return f"{subject} ran {counted(len(rows), 'case')}, and each was disturbed."
+    series = [row for row in series if not row.is_disturbed] or calm
     if stream := stream_of(series):
         baseline = next(row.baseline for row in series if row.stream)
         kind = {"tuned copy": "STREAM", "plain copy": "STREAM, plain loop"}.get(baseline, baseline)
@@ -142,6 +145,8 @@ def caution(machines: Sequence[Machine]) -> Paragraph:
             f"{disturbed} of {counted(len(rows), 'row')} disturbed "
             f"(uncertain by over {MOST_DISTURBANCE:.0%}, on a busy CPU, or throttled)"
         )
+    if moved := sum(Mark.BASELINE_MOVED in row.marks for row in rows):
+        parts.append(f"{counted(moved, 'row')} whose own STREAM moved far from the usual one")
     if unsure := sum(row.span is None for row in rows):
         parts.append(f"{counted(unsure, 'row')} with too few passes or runs for an interval")
     for status in ("failed", "skipped"):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ..gating.intervals import Interval, Verdict, verdict_of
-from ..padding import LEAST_DIFFERENCE
 from ..text import counted, figure, listed, span_text, time_text
 from .machines import Machine
 from .merit import GROUPS, DeckPair, Pair, by_group, merit, sound
@@ -15,6 +14,8 @@ MORE_RUNS = (
     'on each machine, and then "spatter_compare report a[123].json b[123].json '
     '--labels=A,A,A,B,B,B -o report.html".'
 )
+# Runs that follow each other drift less than the machine does, so a winner needs a margin.
+_MARGIN = 0.05
 _MOST_LEFT_OUT = 0.25  # of the cases, for a winner to be named
 # A ratio of speeds is one of times, upside down.
 _SIDES = {Verdict.SLOWER: "faster", Verdict.FASTER: "slower"}
@@ -79,7 +80,7 @@ def _ratio_text(base: Machine, other: Machine, found: Interval) -> str:
 
 
 def _side(found: Interval) -> str:
-    return _SIDES.get(verdict_of(found, LEAST_DIFFERENCE), "")
+    return _SIDES.get(verdict_of(found, _MARGIN), "")
 
 
 def _ending(found: Interval) -> str:
@@ -87,6 +88,6 @@ def _ending(found: Interval) -> str:
         return ". With too few runs for an interval, that names no winner"
     if side := _side(found):
         return f": it is {side}"
-    if verdict_of(found, LEAST_DIFFERENCE) is Verdict.SAME:
-        return f": the two are within {LEAST_DIFFERENCE:.0%} of each other"
+    if verdict_of(found, _MARGIN) is Verdict.SAME:
+        return f": the two are within {_MARGIN:.0%} of each other"
     return ". These runs name no winner"
