@@ -16,7 +16,7 @@ _EXAMPLES = {
     "report": (
         "report r.json -o report.html",
         'report a.json b.json --labels=Old,New --title="Two bids" -o report.html',
-        "report a1.json a2.json a3.json b1.json b2.json b3.json --labels=A,A,A,B,B,B -o r.html",
+        "report a[123].json b[123].json --labels=A,A,A,B,B,B -o report.html",
         "report a.json b.json profile.json --paper-systems -o report.html --figures figures",
         "report r.json --stream=OpenMP:stream.txt -o report.html",
     ),

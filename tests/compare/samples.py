@@ -34,7 +34,6 @@ def rows(name, *milliseconds, label="", noise=1.0, aggregates_only=False, **coun
             "bytes_per_second": rate,
             "best_bytes_per_second": rate,
             "stream_bytes_per_second": 40e9,
-            "bytes_per_joule": rate / 100,
             "watts": 100,
             "noise_pct": noise,
             "label": label,

@@ -22,7 +22,7 @@ def test_a_result_of_format_1_still_opens():
     assert (default.name.allocator, padded.name.allocator) == ("default", "padded")
     assert default.times == pytest.approx([206.1084e-6, 236.3713e-6])
     assert (default.bytes_moved, default.stream_rate) == (2**20, 1e10)
-    assert default.bytes_per_joule == pytest.approx(default.best_rate / 100)
+    assert default.watts == 100
     assert stored.devices["OpenMP"]["energy_source"] == "--tdp 100 W"
     assert len(stored.warnings) == 1
 

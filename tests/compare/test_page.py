@@ -99,13 +99,15 @@ def seen_in_chromium(path):
 
 def test_one_machines_answer_and_picture_are_on_the_first_screen(folder):
     seen = seen_in_chromium(folder / "r.html")
-    assert re.search("40.0 GB/s .* 24.0 GB/s .* 2.00 GB/s", seen["conclusion"])
+    assert seen["conclusion"].startswith(
+        "The deck deck takes 20.0 ms. Of its 5 entries, deck.0 (<s"
+    )
     assert {f"Gather deck.{i}, {title}" for i, title in enumerate(TITLES)} <= set(seen["cells"])
 
 
 def test_two_machines_conclusion_and_picture_are_on_the_first_screen(folder):
     seen = seen_in_chromium(folder / "two.html")
-    assert seen["conclusion"].startswith(f"{LABELS[1]} has 2.00 times the speed of {LABELS[0]} (")
+    assert f"so {LABELS[1]} has 2.00 times the speed of {LABELS[0]}. " in seen["conclusion"]
     assert seen["headings"] == [HEADING, HEADING]
     assert set(LABELS) <= set(svg_texts(folder / "two/machines-1.svg"))
     assert f"\n,'{LABELS[1]},STREAM copy," in (folder / "two/machines-1.csv").read_text("utf-8")

@@ -41,7 +41,7 @@ def test_help_fits_and_has_its_examples_first(run, command, monkeypatch):
 def test_examples_in_help_and_manual_parse(run):
     text = run("--help").out + (ROOT / "docs/comparing.md").read_text(encoding="utf-8")
     examples = re.findall(r"^ *spatter_compare (\w.*[^\\])$", text, re.MULTILINE)
-    assert len({parse(shlex.split(example, comments=True)).run for example in examples}) == 7
+    assert len({parse(shlex.split(example, comments=True)).run for example in examples}) == 8
 
 
 def test_installed_tree_moves_and_outlives_the_checkout(tmp_path):
@@ -96,6 +96,6 @@ def test_reads_what_spatter_bench_writes(run, aggregates_only):
         8 * 3 * 16,
     )
     assert default.mean_rate == pytest.approx(default.bytes_moved / default.seconds)
-    assert default.bytes_per_joule == pytest.approx(default.best_rate / 100)
+    assert default.watts == 100
     assert run("gate", "r.json", "r.json").code == 0
     assert run("history", "add", "store", "r.json").code == 0

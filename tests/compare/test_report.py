@@ -154,7 +154,7 @@ def test_rows_that_did_other_work_are_other_curves(tmp_path):
 
 def test_unknown_counters_are_not_made_up(tmp_path):
     (row,) = rows(uniform(), 4)
-    del row["stream_bytes_per_second"], row["bytes_per_joule"]
+    del row["stream_bytes_per_second"], row["watts"]
     path = write(tmp_path / "r.json", [row])
     assert list(charts(path)) == ["one-stride"]
     assert "without a STREAM baseline" in opening(path)[0]
@@ -222,7 +222,7 @@ def test_any_part_of_any_runs_gives_a_report_with_all_its_rows(tmp_path):
     cases += [*sweeps.deck(), *sweeps.shapes(), *sweeps.machine(), *explained]
     cases = list({row["name"]: (row,) for (row,) in cases}.values())  # The sweeps share a case.
     optional = ["stream_bytes_per_second", "items_per_second", "ns_per_access", "speedup_low"]
-    optional += ["bytes_per_second_high", "bytes_per_joule", "label"]
+    optional += ["bytes_per_second_high", "watts", "label"]
 
     def part(path):
         lacking = chance.sample(optional, chance.randrange(3))

@@ -80,7 +80,7 @@ def test_evidence_from_night_to_night_decides_what_one_night_seldom_does(time, v
     alone = [night(seed, {A: time}, {}, 8).verdict for seed in range(24)]
     found = [night(seed, {A: time}, carried, 8).verdict for seed in range(24)]
     assert alone.count(Verdict.UNSURE) >= 20
-    assert set(found) == {Verdict.UNSURE, verdict} and found[-1] is verdict
+    assert set(found) == {Verdict.UNSURE, verdict} and found.count(verdict) >= 12
 
 
 def test_evidence_of_an_earlier_build_does_not_clear_a_slow_one():

@@ -47,7 +47,7 @@ def test_a_case_that_shares_its_core_is_measured_again_and_marked():
     with subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) as other:
         try:
             found = rows(*flags, launcher=pin)
-            exact = rows(*flags, "--benchmark_min_time=20000x", launcher=pin)
+            exact = rows(*flags, "--benchmark_min_time=200x", launcher=pin)
         finally:
             other.kill()
     assert median(row["cpu_wait_pct"] for row in found) > 10

@@ -1,10 +1,12 @@
 """The three counters over time, on a page of Markdown that GitHub shows as it is."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..charts.model import Axis, Chart, Curve, Lines, Mark, Point, Table
 from ..inputs.names import short_name
+from ..report.glossary import kernel_notes
 from ..text import figure
 from .store import Record, Run, series_of
 from .trends import Trend, change_table, run_axis
@@ -34,7 +36,7 @@ _MEASURES = (
         "stream",
         "Share of STREAM",
         "% of STREAM",
-        "The same over the STREAM copy of the same rounds. Rows in cache are left out.",
+        "The same over the STREAM copy of the same rounds. Rows known to be in cache are left out.",
         lambda record: record.percent,
     ),
     _Measure(
@@ -73,10 +75,13 @@ def _chart(runs: list[Run], device: str, measure: _Measure) -> Chart:
     panels: dict[str, dict[str, list[Curve]]] = {}
     for (_, own_device, _), records in series_of(runs).items():
         record = records[max(records)]
+        # Earlier releases did not store that a row was in cache.
         points = [
             Point(place + 1, value, marks=(Mark.DISTURBED,) * own.is_disturbed)
             for place, own in records.items()
-            if (value := measure.of(own))
+            if (
+                value := measure.of(replace(own, is_in_cache=own.is_in_cache or record.is_in_cache))
+            )
         ]
         if points and own_device == device and record.parts:
             name = record.parts
@@ -91,4 +96,6 @@ def _chart(runs: list[Run], device: str, measure: _Measure) -> Chart:
     ]
     title = f"{measure.title} on {device}"
     y = Axis(measure.unit, "log", shared=False)
-    return Chart(measure.slug, title, measure.reading, run_axis(runs), y, shown)
+    names = [record.parts for record in runs[-1].records if record.parts]
+    reading = measure.reading + kernel_notes(names) * (measure is _MEASURES[0])
+    return Chart(measure.slug, title, reading, run_axis(runs), y, shown)
