@@ -7,7 +7,7 @@ on:
   workflow_dispatch:
     inputs:
       accept:
-        description: Make the head the last good commit without comparing
+        description: Make the head the last good commit and the reference, without comparing
         type: boolean
         default: false
 
@@ -23,23 +23,28 @@ jobs:
   cpu:
     runs-on: ubuntu-24.04
     container: debian:12
-    timeout-minutes: 90
+    timeout-minutes: 120
     permissions:
       contents: read
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: Install the dependencies
         run: bash -c 'source scripts/lib.sh && install_missing "${run_packages[@]}"'
       - name: Measure
-        run: scripts/nightly measure ${ACCEPT:+"$ACCEPT"} night -- --sweep=quick --backend=openmp
+        # A hosted runner has no meter, so MB/J needs the repository variable SPATTER_CPU_TDP.
+        env:
+          TDP: ${{ vars.SPATTER_CPU_TDP }}
+        run: |
+          scripts/nightly measure ${ACCEPT:+"$ACCEPT"} --budget=3000 night -- \
+            --sweep=quick --backend=openmp ${TDP:+"--tdp=$TDP"}
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
         run: cat night/summary.md >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: nightly-cpu
@@ -50,21 +55,21 @@ jobs:
   gpu:
     if: vars.SPATTER_GPU_RUNNER != ''
     runs-on: ${{ vars.SPATTER_GPU_RUNNER }}
-    timeout-minutes: 90
+    timeout-minutes: 120
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
       - name: Measure
         run: |
           scripts/nightly measure ${ACCEPT:+"$ACCEPT"} --machine=gpu --cmake=-DSPATTER_CUDA=ON \
-            night -- --sweep=quick --backend=cuda
+            --budget=3000 night -- --sweep=quick --backend=cuda
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('night/summary.md') != '' }}
         run: cat night/summary.md >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: nightly-gpu
@@ -82,8 +87,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: nightly-*
           path: night
