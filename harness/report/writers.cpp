@@ -47,7 +47,7 @@ constexpr std::string_view kCsvColumns =
     "effective_bandwidth_pct,bytes_per_joule,watts,index_bytes,line_bytes,noise_pct,"
     "rank_mean_bytes_per_second,rank_min_bytes_per_second,rank_max_bytes_per_second,ns_per_access,"
     "line_bandwidth_pct,bytes_per_second_low,bytes_per_second_high,speedup,speedup_low,"
-    "speedup_high,repeated_rounds,flops_per_second";
+    "speedup_high,repeated_rounds,flops_per_second,repeated_setups,cpu_wait_pct";
 
 class CsvWriter : public Writer {
  public:

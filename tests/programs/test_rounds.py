@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 import pytest
+
 from harness import BACKENDS, BENCH, FAST, FAULTY, SMALL, result, rows, unsanitized
 
 

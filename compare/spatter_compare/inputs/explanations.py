@@ -28,6 +28,7 @@ class Explanation:
     changes: list[tuple[str, Speedup]]  # best first
     counts: list[RequestCounts]
     source: str  # "app.cu:12", or empty
+    needs: dict[str, str]  # by change: what the program must allow
 
 
 def speedup_of(parent: Object) -> Speedup:
@@ -63,10 +64,14 @@ def explanations_of(document: Object) -> list[Explanation]:
     items = objects(document, "explanations") if "explanations" in document else []
     for index, item in enumerate(items):
         with at_place(f"explanations[{index}]"):
-            changes = []
+            changes, needs = [], {}
             for place, change in enumerate(objects(item, "changes")):
                 with at_place(f"changes[{place}]"):
                     changes.append((field(change, "change", str), speedup_of(change)))
+                    if change.get("needs") is not None:
+                        needs[change["change"]] = field(change, "needs", str)
             name, limit = field(item, "name", str), _text_or_none(item, "limit")
-            explanations.append(Explanation(name, limit, changes, _counts(item), _source(item)))
+            explanations.append(
+                Explanation(name, limit, changes, _counts(item), _source(item), needs)
+            )
     return explanations

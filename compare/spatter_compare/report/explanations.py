@@ -24,6 +24,8 @@ _CHANGES = {
     "f32": "32-bit floats",
     "i32": "32-bit indices",
     "padded": "arrays in different cache sets",
+    "atomic": "atomic adds",
+    "owned": "each thread adds to its own part",
     "private": "private copies and a reduction",
     "combined": "the winners together",
 }
@@ -41,6 +43,12 @@ def _worded(change: str) -> str:
     return f"{change} ({_CHANGES[change]})" if change in _CHANGES else change
 
 
+def _with_needs(explanation: Explanation, change: str, otherwise: str) -> str:
+    return (
+        f"{change}, for {explanation.needs[change]}" if change in explanation.needs else otherwise
+    )
+
+
 def _limit(explanation: Explanation) -> str:
     return _LIMITS.get(explanation.limit or "", explanation.limit or "")
 
@@ -49,7 +57,9 @@ def _verdict(speedup: Speedup) -> str:
     if speedup.interval is None:
         return "unknown"
     low, high = speedup.interval
-    return "gain" if low > 1 else "loss" if high < 1 else "no difference"
+    if low > 1 or high < 1:
+        return "gain" if low > 1 else "loss"
+    return "unsure" if high > 1.25 or low < 0.8 else "no difference"  # as the terminal has it
 
 
 def explanation_sentence(machine: Machine) -> str:
@@ -73,7 +83,7 @@ def _counted_sentence(machine: Machine, explanation: Explanation) -> str:
 def _timed_sentence(machine: Machine, first: Explanation) -> str:
     text = f"{_subject(machine, first)} is limited by {_limit(first)}."
     gains = {change: speedup for change, speedup in first.changes if _verdict(speedup) == "gain"}
-    if singles := [change for change in gains if change != "combined"]:
+    if singles := [change for change in gains if change not in ("combined", *first.needs)]:
         best = max(singles, key=lambda change: gains[change].ratio)
         text += (
             f" The best single change is {_worded(best)}: {figure(gains[best].ratio)}x "
@@ -81,6 +91,9 @@ def _timed_sentence(machine: Machine, first: Explanation) -> str:
         )
     if together := gains.get("combined"):
         text += f" The winners together give {figure(together.ratio)}x."
+    if conditional := [change for change in gains if change in first.needs]:
+        best = max(conditional, key=lambda change: gains[change].ratio)
+        text += f" For {first.needs[best]}, {_worded(best)} gives {figure(gains[best].ratio)}x."
     return text if gains else text + " No change that was tried made it surely faster."
 
 
@@ -102,7 +115,12 @@ def explanation_items(machine: Machine, is_named: bool) -> Iterator[Item]:
     lines = []
     for explanation in explanations:
         changes = [
-            (change, figure(speedup.ratio), span_text(speedup.interval), _verdict(speedup))
+            (
+                _with_needs(explanation, change, change),
+                figure(speedup.ratio),
+                span_text(speedup.interval),
+                _verdict(speedup),
+            )
             for change, speedup in explanation.changes
         ]
         start = _subject(machine, explanation), _limit(explanation)
@@ -137,6 +155,7 @@ def _panel(machine: Machine, explanation: Explanation) -> Bars:
     bars = []
     for change, speedup in explanation.changes:
         marks = (Mark.DISTURBED,) * is_wide(speedup.ratio, speedup.interval)
-        bars.append(Bar(_worded(change), speedup.ratio, _verdict(speedup), speedup.interval, marks))
+        label = _with_needs(explanation, change, _worded(change))
+        bars.append(Bar(label, speedup.ratio, _verdict(speedup), speedup.interval, marks))
     title = f"{_subject(machine, explanation)}: limited by {_limit(explanation)}"
     return Bars(title, bars, Rule("as given", 1))
