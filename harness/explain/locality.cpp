@@ -78,7 +78,8 @@ Locality locality_of(const Subject& subject, const Host& host) {
     found.tlb_entries = entries.value_or(kUsualTlbEntries);
     found.tlb = level("the TLB", {found.tlb_entries * page, page, workers});
     found.tlb->bytes = found.tlb_entries * page;
-    found.page_footprint = line_bytes(pattern, page).total();
+    const Job& job = subject.plan.job;
+    found.page_footprint = job.kernel->family().traffic(job, page, 0).lines.total();
   }
   return found;
 }
