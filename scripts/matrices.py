@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import Delaunay
 
-Matrix = sparse.csr_matrix
+Matrix = Any  # SciPy's csr_matrix, which has no type hints
 
 
-def from_cells(rows: np.ndarray, columns: np.ndarray, size: int) -> Matrix:
+def from_cells(rows: NDArray[Any], columns: NDArray[Any], size: int) -> Matrix:
     return sparse.coo_matrix((np.ones(len(rows), bool), (rows, columns)), (size, size)).tocsr()
 
 
