@@ -2,17 +2,22 @@
 
 #include <fmt/format.h>
 
+#include "patterns/reorder/reorder.hpp"
 #include "text/number.hpp"
 #include "text/text.hpp"
 
 namespace spatter {
 namespace {
 
-// What the host builds beside the buffers: generated lists, tables of bases, and the traffic
-// model's bit for each cell.
-double bookkeeping_bytes(const Pattern& pattern) {
+// What the host builds beside the buffers: generated lists, tables of bases, the traffic
+// model's bit for each cell, and the five lists of dealing accesses out to their owners.
+double bookkeeping_bytes(const Job& job) {
+  const Pattern& pattern = job.pattern;
   double bytes =
       pattern.offsets.is_generated() ? 8.0 * static_cast<double>(pattern.offsets.size()) : 0;
+  if (job.adds == Adds::kOwned && job.shares.empty())
+    bytes +=
+        40.0 * static_cast<double>(can_renumber(pattern) ? pattern.length : pattern.elements());
   for (const auto* optional : {&pattern.gather, &pattern.scatter}) {
     if (!*optional) continue;
     const Side& side = **optional;
@@ -46,8 +51,8 @@ Device host_device(const Host& host) {
 void Resources::require_memory(const Job& job, Index buffer_bytes) {
   constexpr double kHeadroom = 48 << 20;
   constexpr double kPageTables = 1.0 / 512;
-  const double needed = static_cast<double>(buffer_bytes) * (1 + kPageTables) +
-                        bookkeeping_bytes(job.pattern) + kHeadroom;
+  const double needed =
+      static_cast<double>(buffer_bytes) * (1 + kPageTables) + bookkeeping_bytes(job) + kHeadroom;
   if (needed <= static_cast<double>(host.memory().bytes)) return;
   pool.release();
   const MemoryLimit limit = host.memory();
