@@ -26,7 +26,10 @@ _EXAMPLES = {
         "gate old.json new.json --history=runs --filter=Gather/OpenMP",
         "gate old-profile.json new-profile.json",
     ),
-    "ab": ("ab old/spatter_bench new/spatter_bench --budget=900 -- --sweep=quick",),
+    "ab": (
+        "ab old/spatter_bench new/spatter_bench --budget=900 -- --sweep=quick",
+        "ab --commands './app input' './app.changed input' --threshold=5",
+    ),
     "history add": ("history add runs r.json --commit=1a2b3c4",),
     "history plot": ("history plot runs -o trends.html --only=Gather/OpenMP",),
     "history page": ("history page runs -o site/README.md",),
@@ -105,9 +108,11 @@ def _add_threshold(parser: ArgumentParser, default: float, text: str) -> None:
     )
 
 
-def _add_gate_flags(parser: ArgumentParser, kind: str) -> None:
+def _add_gate_flags(
+    parser: ArgumentParser, kind: str, read: Callable[[str], object] = Path
+) -> None:
     for side in ("old", "new"):
-        parser.add_argument(side, type=Path, metavar=side.upper(), help=f"the {side} {kind}")
+        parser.add_argument(side, type=read, metavar=side.upper(), help=f"the {side} {kind}")
     _add_threshold(parser, 10, "the percent of extra time that fails the gate")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="write a summary for CI")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts for a script")
@@ -174,7 +179,10 @@ def _parser() -> ArgumentParser:
 
     text = "Run two builds in turn, with the flags after --, and gate on the pairs."
     ab = _command(group, "ab", commands.ab, text)
-    _add_gate_flags(ab, "spatter_bench")
+    _add_gate_flags(ab, "spatter_bench, or command", str)
+    ab.add_argument(
+        "--commands", action="store_true", help="OLD and NEW are shell commands; time whole runs"
+    )
     ab.add_argument(
         "--budget", type=_positive, default=600, metavar="SECONDS", help="the most time (600)"
     )

@@ -5,6 +5,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,13 +63,25 @@ def ab(options: Namespace) -> int:
     from .gating.evidence import Evidence, read_evidence
     from .gating.protocol import LiveBuild
     from .gating.turns import compare_builds
+    from .gating.whole_runs import compare_commands, seconds_of
 
-    inputs = [options.old, options.new, *_files_named_in(options.flags)]
+    sides = options.old, options.new
+    if options.commands and options.flags:
+        raise InputError(
+            "with --commands nothing follows --; put its arguments inside each command"
+        )
+    words = [word.strip("'\"<") for side in sides for word in side.split()] * options.commands
+    inputs = [*map(Path, sides), *_files_named_in([*options.flags, *words])]
     require_outputs([*_verdict_files(options), *filter(None, [options.evidence])], inputs)
     evidence = read_evidence(options.evidence) if options.evidence else Evidence({})
     deadline = time.monotonic() + options.budget
-    old, new = (LiveBuild(path, options.flags, deadline) for path in (options.old, options.new))
-    comparison = compare_builds(old, new, options.threshold / 100, say, evidence.ratios)
+    rules = options.threshold / 100, say, evidence.ratios
+    if options.commands:
+        time_old, time_new = (partial(seconds_of, side, deadline) for side in sides)
+        comparison = compare_commands(time_old, time_new, *rules)
+    else:
+        old, new = (LiveBuild(Path(side), options.flags, deadline) for side in sides)
+        comparison = compare_builds(old, new, *rules)
     if options.evidence:
         is_unsure = comparison.might_be_slower and not comparison.fails
         evidence.unsure_runs = evidence.unsure_runs + 1 if is_unsure else 0
