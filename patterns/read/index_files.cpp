@@ -15,9 +15,9 @@ namespace {
 template <class Stored>
 void decode(std::string_view bytes, bool big_endian, std::vector<Index>& indices) {
   const bool is_swapped = big_endian != (std::endian::native == std::endian::big);
-  for (; !bytes.empty(); bytes.remove_prefix(sizeof(Stored))) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Stored)) {
     Stored value;
-    std::memcpy(&value, bytes.data(), sizeof value);
+    std::memcpy(&value, &bytes[at], sizeof value);
     if (is_swapped) value = boost::endian::endian_reverse(value);
     if (!std::in_range<Index>(value))
       throw InputError(fmt::format("the index {} overflows 63 bits", value));

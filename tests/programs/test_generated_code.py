@@ -58,7 +58,7 @@ def test_the_loads_of_a_replay_grow_with_count(tmp_path, impl):
 
 @needs("valgrind")
 def test_every_thread_takes_part_in_a_list_that_is_played_once(tmp_path):
-    tool = ["--tool=callgrind", "--separate-threads=yes", "--toggle-collect=*along_list*"]
+    tool = ["--tool=callgrind", "--separate-threads=yes", "--toggle-collect=*Plain<*along_list*"]
     flags = ["--pattern=UNIFORM:50000:1", "--count=1", "--impl=plain", "--threads=2", *FAST]
     run("valgrind", *tool, BENCH, "--backend=openmp", *flags, cwd=tmp_path)
     profiles = "".join(file.read_text() for file in tmp_path.iterdir())
