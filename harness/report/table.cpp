@@ -149,6 +149,8 @@ Parts notes_to_show(const CaseResult& result, const Json& row, bool wants_all) {
                              row.value("rank_min_bytes_per_second", 0.0) / 1e9,
                              row.value("rank_max_bytes_per_second", 0.0) / 1e9));
   }
+  if (const auto flops = counter(row, "flops_per_second"))
+    notes.insert(notes.begin(), fmt::format("{:.2f} GFLOP/s", *flops / 1e9));
   return notes;
 }
 

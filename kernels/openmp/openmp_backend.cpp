@@ -16,13 +16,14 @@ Device describe(const Host& host) {
   Device device = host_device(host);
   const std::string users = Team::users_binding(topology);
   const std::string cpus = format_cpus(topology.cpus());
+  const std::string simd = simd_targets().front();  // Highway's name
   device.threads = Team::default_size(topology);
-  device.summary =
-      fmt::format("{}, {}, {} cache", users.empty() ? "pinned" : users, simd_targets().front(),
-                  format_bytes(static_cast<double>(device.cache_bytes)));
+  device.summary = fmt::format("{}, {}, {} cache", users.empty() ? "pinned" : users,
+                               simd.starts_with("AVX3") ? "AVX-512" : simd,
+                               format_bytes(static_cast<double>(device.cache_bytes)));
   device.details = {{"cpus", cpus},
                     {"binding", users.empty() ? "pinned, spread over the cores" : users},
-                    {"simd", simd_targets().front()}};
+                    {"simd", simd}};
   if (const auto version = microcode(system_root()))
     device.details.emplace_back("microcode", *version);
   if (const auto state = gather_data_sampling(system_root())) {

@@ -34,6 +34,7 @@ def test_a_matrix_gives_its_product_with_its_empty_rows(tmp_path, backend):
     assert product["name"].startswith(f"SpMV/{backend}/default/A.npz/index:i32/")
     assert (product["bytes_moved"], product["index_bytes"]) == (8 * (4 + 4 + 6), 4 * (4 + 7))
     assert product["flops_per_second"] == pytest.approx(2 * product["items_per_second"])
+    assert run(BENCH, f"--matrix={tmp_path}/A.npz", *flags).stdout.count(" GFLOP/s") == 1
 
     np.save(tmp_path / "columns.npy", matrix.indices)
     lists = [f"--deck={tmp_path}/columns.npy", f"--offsets={tmp_path}/A.npz", "--kernel=spmv"]

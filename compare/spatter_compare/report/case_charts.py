@@ -30,7 +30,8 @@ def decks(rows: Sequence[Row]) -> Iterator[Chart]:
             "patterns",
             f"Decks, matrices and patterns: {joined(source.title, options)}",
             "Bytes are counted as Spatter 2 counts them: each element once (GS: twice), where "
-            "STREAM and the uniform rows count its read and its write. A pattern that reuses its "
+            "STREAM and the uniform rows count its read and its write. A sum also counts its "
+            "results, and SpMV its values. A pattern that reuses its "
             "data is served from cache, and can pass STREAM.",
             Axis("Entry"),
             BANDWIDTH,
