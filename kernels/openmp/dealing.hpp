@@ -1,6 +1,6 @@
 #pragma once
 
-#include "patterns/pattern.hpp"
+#include "kernels/job.hpp"
 #include "text/number.hpp"
 
 // How threads divide a pattern; docs/architecture.md has a drawing.
@@ -18,6 +18,15 @@ inline bool splits_list(const Pattern& pattern, Index threads) {
 inline Index dense_pitch(const Pattern& pattern) {
   return round_up(checked_multiply(pattern.target_length(), pattern.slots()),
                   ceil_div(4096, pattern.shape.row_bytes()));
+}
+
+/// Where threads split the repeats. With no `block` each has one chunk of them.
+inline Split split_of_repeats(const Pattern& pattern, Index threads, const Tuning& tuning) {
+  const Index items = ceil_div(pattern.target_length(), std::max<Index>(tuning.vec, 1));
+  return {
+      .workers = threads,
+      .chunk = tuning.block > 0 ? ceil_div(tuning.block, items) : ceil_div(pattern.count, threads),
+      .pitch = dense_pitch(pattern)};
 }
 
 }  // namespace spatter

@@ -129,8 +129,7 @@ class MovePasses final : public Passes {
   }
 
   Split split(const Tuning& tuning) const override {
-    if (by_list_) return {};
-    return {.workers = team_.size(), .chunk = chunk_of(tuning), .pitch = dense_pitch(pattern_)};
+    return by_list_ ? Split() : split_of_repeats(pattern_, team_.size(), tuning);
   }
 
  private:
@@ -157,15 +156,12 @@ class MovePasses final : public Passes {
 
   // Rows of a dense target, or repeats, in a chunk. With no `block` each thread has one chunk.
   Index chunk_of(const Tuning& tuning) const {
+    if (!by_list_) return split(tuning).chunk;
     const Index vec = std::max<Index>(tuning.vec, 1);
-    const Index length = pattern_.target_length();
-    if (by_list_) {
-      const Index line = ceil_div(64, pattern_.shape.row_bytes());
-      return tuning.block > 0 ? tuning.block * vec
-                              : round_up(ceil_div(length, team_.size()), std::lcm(vec, line));
-    }
-    return tuning.block > 0 ? ceil_div(tuning.block, ceil_div(length, vec))
-                            : ceil_div(pattern_.count, team_.size());
+    const Index line = ceil_div(64, pattern_.shape.row_bytes());
+    return tuning.block > 0
+               ? tuning.block * vec
+               : round_up(ceil_div(pattern_.target_length(), team_.size()), std::lcm(vec, line));
   }
 
   void each_repeat(const Loops& loop, const Operands& operands, const Share& share) const {

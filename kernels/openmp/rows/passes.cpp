@@ -86,11 +86,12 @@ class RowPasses final : public Passes {
   double run(const Tuning& tuning, Index workset, Index passes) override {
     const Summer sum = summer_for(tuning);
     const Index chunk = chunk_of(tuning);
+    const Split dealt = split(tuning);
     const bool is_balanced = !balanced_.empty() && tuning.variant != "plain" && tuning.block == 0;
     return team_.run([&](int thread) {
       for (Index pass = 0; pass < passes; ++pass) {
         const Workset& w = worksets_[(workset + pass) % job_.worksets];
-        if (!by_list_) sum_repeats(sum, w, thread, chunk);
+        if (!by_list_) sum_repeats(sum, w, thread, dealt);
         for (Index repeat = 0; by_list_ && repeat < pattern_.count; ++repeat) {
           const Span span{pattern_.length, walks_.start_of(kSource, repeat),
                           walks_.start_of(kTarget, repeat)};
@@ -104,8 +105,7 @@ class RowPasses final : public Passes {
   }
 
   Split split(const Tuning& tuning) const override {
-    if (by_list_) return {};
-    return {.workers = team_.size(), .chunk = chunk_of(tuning), .pitch = dense_pitch(pattern_)};
+    return by_list_ ? Split() : split_of_repeats(pattern_, team_.size(), tuning);
   }
 
  private:
@@ -152,13 +152,9 @@ class RowPasses final : public Passes {
             tuning.streams(), shape.fields > 1 ? tile : rows(), ahead};
   }
 
-  // Rows, or repeats, in a chunk. With no `block` each thread has one chunk.
+  // Rows in a chunk, where threads split the list. With no `block` each thread has one chunk.
   Index chunk_of(const Tuning& tuning) const {
     const Index vec = std::max<Index>(tuning.vec, 1);
-    if (!by_list_) {
-      return tuning.block > 0 ? ceil_div(tuning.block, ceil_div(rows(), vec))
-                              : ceil_div(pattern_.count, team_.size());
-    }
     const Index share = ceil_div(rows(), team_.size());
     const Index line = ceil_div(64, pattern_.shape.row_bytes());
     return tuning.block > 0    ? tuning.block * vec
@@ -166,8 +162,9 @@ class RowPasses final : public Passes {
                                : share;
   }
 
-  void sum_repeats(const Summer& sum, const Workset& w, int thread, Index chunk) const {
-    const Index own_target = thread * dense_pitch(pattern_);
+  void sum_repeats(const Summer& sum, const Workset& w, int thread, const Split& dealt) const {
+    const Index chunk = dealt.chunk;
+    const Index own_target = thread * dealt.pitch;
     const Index all = rows();
     for (Index first = thread * chunk; first < pattern_.count; first += team_.size() * chunk) {
       Cursor<true> source(w.source, first);
