@@ -11,6 +11,7 @@ import zipfile
 import numpy as np
 import pytest
 import scipy.sparse
+
 from harness import BENCH, indices_of, refusal_within, run, unsanitized
 
 MATRIX = b"%%MatrixMarket matrix coordinate pattern general\n2 9 3\n2 1\n1 9\n1 4\n"

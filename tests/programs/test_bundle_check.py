@@ -4,6 +4,7 @@ import shutil
 import tarfile
 
 import pytest
+
 from harness import ROOT, STANDIN, run, write_deck
 
 

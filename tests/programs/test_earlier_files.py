@@ -5,9 +5,10 @@ import shutil
 import signal
 
 import pytest
-from harness import BENCH, BUILD, FAST, FAULTY, ROOT, SMALL, run, strict_json, write_deck
 from test_lost_work import SLOW_SWEEP, rows_in, started
 from tracing import TRACE, build, needs_tracer
+
+from harness import BENCH, BUILD, FAST, FAULTY, ROOT, SMALL, run, strict_json, write_deck
 
 STRIDE_2 = [*SMALL, "--impl=plain", "--stride=2"]
 GATHER = """

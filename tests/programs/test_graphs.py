@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+
 from harness import BENCH, FAST, names, rows, run
 
 NODES, EDGES = 300, 900

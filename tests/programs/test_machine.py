@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+
 from harness import BENCH, BUILD, FAST, SMALL, STANDIN, needs_opencl, result, run
 
 CPUS = sorted(os.sched_getaffinity(0))

@@ -4,6 +4,7 @@ import re
 from itertools import product
 
 import pytest
+
 from harness import BENCH, FAST, SPATTER, STANDIN, has_device, rows, run
 
 BENCH_FLAGS = """

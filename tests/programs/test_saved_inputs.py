@@ -4,6 +4,8 @@ import re
 import shutil
 
 import pytest
+from test_mpi import HAS_MPI, on
+
 from harness import (
     BENCH,
     SHARED,
@@ -16,7 +18,6 @@ from harness import (
     unsanitized,
     write_deck,
 )
-from test_mpi import HAS_MPI, on
 
 INPUTS = SHARED / "inputs"
 CELLS = [10, 11, 12, 13, 20, 21, 22, 23]

@@ -3,8 +3,9 @@
 import ast
 
 import pytest
-from harness import SPATTER, STANDIN, run, write_deck
 from test_mpi import HAS_MPI, on
+
+from harness import SPATTER, STANDIN, run, write_deck
 
 OPENMP = ["-b", "openmp"]
 

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+
 from harness import BENCH, SMALL, SPATTER, result, run
 
 CPUS = sorted(os.sched_getaffinity(0))

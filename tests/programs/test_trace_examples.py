@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from harness import ROOT, run
 
 SMALL = "--accesses=40000"

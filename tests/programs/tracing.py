@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import pytest
+
 from harness import BUILD, ROOT, run, strict_json
 
 TRACE = BUILD / "spatter_trace"
