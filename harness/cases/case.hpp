@@ -23,9 +23,7 @@ struct UserPattern {
   Pattern pattern = {};
   Entry entry = {};                                 ///< its keys, after overrides
   std::map<std::string, std::string> options = {};  ///< the overrides that change its work
-  double weight = 1;
-  std::optional<SourceLine> source = {};
-  bool is_from_gpu = false;
+  Origin origin = {};
   Reading reading = {};  ///< of the file that its lists came from
 };
 

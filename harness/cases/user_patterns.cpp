@@ -15,6 +15,8 @@ namespace {
 
 using Options = std::map<std::string, std::string>;
 
+constexpr double kMostShares = 1.02;  // they may have been rounded
+
 // Slashes and colons divide a name, so they cannot stand in one of its parts.
 std::string name_part(std::string_view text) {
   std::string part = printable(text);
@@ -84,13 +86,20 @@ class Collector {
     std::size_t number = 0;
     const bool has_other_lists =
         overrides_.has("pattern-gather") || overrides_.has("pattern-scatter");
+    double shares = 0;
     for (Entry& entry : read_deck(path, request_.selection, &reading)) {
+      const Place place{path, fmt::format(": entry {}", number)};
+      at_place(place.for_error(), [&] {
+        if ((shares += entry.origin().share.value_or(0)) > kMostShares)
+          throw InputError(fmt::format("{}: the shares so far add up to {:.3g}, which is over 1",
+                                       key_place("share"), shares));
+      });
       add({.name = fmt::format("{}.{}", deck, number),
            .deck = deck,
            .entry = std::move(entry),
            .options = options_,
            .reading = has_other_lists ? Reading() : reading},
-          {path, fmt::format(": entry {}", number)}, kernels_or({nullptr}));
+          place, kernels_or({nullptr}));
       ++number;
     }
     remarks_.notes.push_back(reading.summary);
@@ -134,10 +143,11 @@ class Collector {
     Reading reading;
     std::vector<Index> columns = read_matrix_columns(path, request_.selection, &reading);
     const Index nonzeros = std::ssize(columns);
-    const UserPattern matrix{.name = name_part(unpacked_name(path).string()),
-                             .entry = entry_of_list(std::move(columns), reading.stored_bytes),
-                             .options = options_,
-                             .reading = reading};
+    UserPattern matrix;
+    matrix.name = name_part(unpacked_name(path).string());
+    matrix.entry = entry_of_list(std::move(columns), reading.stored_bytes);
+    matrix.options = options_;
+    matrix.reading = reading;
     const bool has_bags = request_.given.contains("bag") || overrides_.has("offsets");
     const Kernel* const product = &find_kernel("SpMV");
     for (const Kernel* kernel : kernels_or({nullptr, &find_kernel("ScatterAdd"), product})) {
@@ -230,9 +240,7 @@ class Collector {
     const bool has_bag = entry.has("bag") || request_.given.contains("bag");
     Case c{&user_benchmark(), &kernel_of(entry, chosen, has_bag || entry.has("offsets"))};
     user.title = printable(entry.text("name").value_or(""));
-    user.weight = entry.weight();
-    user.source = entry.source();
-    user.is_from_gpu = entry.is_from_gpu();
+    user.origin = entry.origin();
     user.pattern = pattern_of(entry, c.kernel->sides, warnings);
     user.pattern.has_one_list = c.kernel->sides.gathers && c.kernel->effect == Effect::kAdds &&
                                 !entry.has("pattern-gather") && !entry.has("pattern-scatter");

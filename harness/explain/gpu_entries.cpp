@@ -25,14 +25,14 @@ struct RankedEntry {
 RankedEntry ranked(const Case& c) {
   CountedCase counted = count_requests(c);
   const RequestCounts given = counted.counts.front();
-  return {
-      &c, std::move(counted.counts),
-      c.user->weight * counted.requests * (given.sectors + std::max(given.atomic_rounds - 1, 0.0))};
+  return {&c, std::move(counted.counts),
+          c.user->origin.weight * counted.requests *
+              (given.sectors + std::max(given.atomic_rounds - 1, 0.0))};
 }
 
 std::string source_text(const UserPattern& user) {
-  if (!user.source) return {};
-  const auto& [file, line, function] = *user.source;
+  if (!user.origin.source) return {};
+  const auto& [file, line, function] = *user.origin.source;
   if (line == 0) return function;
   return fmt::format("{}:{}", file.substr(file.rfind('/') + 1), line);
 }
@@ -76,7 +76,7 @@ std::string table_of(std::span<const RankedEntry> entries) {
 
 std::vector<Case> take_gpu_entries_off_the_host(std::vector<Case>& cases, OpenDevices& devices) {
   const auto is_misplaced = [&](const Case& c) {
-    return c.user && c.user->is_from_gpu && devices.of(c.backend).device().is_host;
+    return c.user && c.user->origin.is_gpu && devices.of(c.backend).device().is_host;
   };
   std::set<std::pair<const UserPattern*, const Kernel*>> on_a_gpu;
   for (const Case& c : cases) {
@@ -105,7 +105,7 @@ CountedEntries count_entries(const std::vector<Case>& cases) {
     const Case& c = *entry.c;
     counted.skipped.emplace_back(c).give_up(Status::kSkipped,
                                             "it came from a GPU, so it is counted and not timed");
-    counted.explanations.push_back({c.name(), {}, {}, entry.counts, c.user->source});
+    counted.explanations.push_back({c.name(), {}, {}, entry.counts, c.user->origin.source});
   }
   counted.text =
       "Sectors and atomic rounds for a request of 32 indices, as given and after each change\n" +

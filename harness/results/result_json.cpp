@@ -37,7 +37,7 @@ Json facts_of(const CaseResult& result) {
   if (!result.digest.empty()) json["digest"] = result.digest;
   if (c.user && !c.user->title.empty()) json["title"] = c.user->title;
   if (c.user && !c.user->deck.empty())
-    json.update({{"deck", c.user->deck}, {"weight", c.user->weight}});
+    json.update({{"deck", c.user->deck}, {"weight", c.user->origin.weight}});
   return json;
 }
 

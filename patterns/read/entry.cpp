@@ -28,6 +28,7 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"bag", ""},
     {"boundary", ""},
     {"compress", ""},
+    {"computed", ""},
     {"count", ""},
     {"delta", ""},
     {"delta-gather", ""},
@@ -47,7 +48,9 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"pattern-size", ""},
     {"random", ""},
     {"runs", "nruns"},
+    {"seconds", ""},
     {"seed", ""},
+    {"share", ""},
     {"source", ""},
     {"source.file", ""},
     {"source.function", ""},
@@ -136,12 +139,28 @@ std::optional<std::vector<Index>> Entry::integers(std::string_view key) const {
   });
 }
 
-double Entry::weight() const {
-  return at_place(key_place("weight"), [&] {
-    const double weight = parse_real(text("weight").value_or("1"));
-    if (weight < 1e-15 || weight > 1e15) throw InputError("it is not from 1e-15 to 1e15");
-    return weight;
+std::optional<double> Entry::real(std::string_view key, std::string_view least,
+                                  std::string_view most) const {
+  const auto value = text(key);
+  if (!value) return {};
+  return at_place(key_place(key), [&] {
+    const double number = parse_real(*value);
+    if (number < parse_real(least) || number > parse_real(most))
+      throw InputError(fmt::format("it is not from {} to {}", least, most));
+    return number;
   });
+}
+
+Origin Entry::origin() const {
+  const auto is_gpu = [&] {
+    return position_among(text("device").value_or("cpu"), {"cpu", "gpu"}) == 1;
+  };
+  return {.source = source(),
+          .weight = real("weight", "1e-15", "1e15").value_or(1),
+          .share = real("share", "0", "1"),
+          .seconds = real("seconds", "0", "1e9"),
+          .is_computed = is_on("computed"),
+          .is_gpu = at_place(key_place("device"), is_gpu)};
 }
 
 std::optional<SourceLine> Entry::source() const {
@@ -149,12 +168,6 @@ std::optional<SourceLine> Entry::source() const {
   if (!has("source.file") && !has("source.function")) return {};
   return {{printable(text("source.file").value_or("")), integer("source.line", 0).value_or(0),
            printable(text("source.function").value_or(""))}};
-}
-
-bool Entry::is_from_gpu() const {
-  return at_place(key_place("device"), [&] {
-    return position_among(text("device").value_or("cpu"), {"cpu", "gpu"}) == 1;
-  });
 }
 
 bool Entry::is_on(std::string_view key) const {

@@ -18,6 +18,16 @@ struct SourceLine {
   std::string function;
 };
 
+/// What a deck says of the program's loop that an entry replays.
+struct Origin {
+  std::optional<SourceLine> source = {};
+  double weight = 1;                   ///< how often the program runs the entry
+  std::optional<double> share = {};    ///< of the program's wall time
+  std::optional<double> seconds = {};  ///< that the program takes for one pass
+  bool is_computed = false;            ///< the program reads the indices from no list
+  bool is_gpu = false;
+};
+
 /// One entry of a deck: values by key, as they were written. Errors are InputErrors that name the
 /// key.
 class Entry {
@@ -42,15 +52,16 @@ class Entry {
   std::optional<std::vector<Index>> integers(std::string_view key) const;
   bool is_on(std::string_view key) const;
 
-  /// How often the application runs the entry.
-  double weight() const;
-  std::optional<SourceLine> source() const;
-  bool is_from_gpu() const;
+  Origin origin() const;
 
   /// The first key that asks for something which is not implemented.
   std::optional<std::string_view> unimplemented_key() const;
 
  private:
+  std::optional<double> real(std::string_view key, std::string_view least,
+                             std::string_view most) const;
+  std::optional<SourceLine> source() const;
+
   std::map<std::string_view, Value> values_;  // the keys point into the table of keys
 };
 
