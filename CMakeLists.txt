@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(spatter_bench VERSION 0.1.0 LANGUAGES CXX)
+include(cmake/Version.cmake)
+project(spatter_bench VERSION ${SPATTER_VERSION} LANGUAGES CXX)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -11,6 +12,7 @@ option(SPATTER_WERROR "Treat compiler warnings as errors" OFF)
 option(SPATTER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SPATTER_FUZZ "Build the libFuzzer targets (needs clang and SPATTER_SANITIZE)" OFF)
 
+set(CMAKE_INSTALL_DOCDIR share/doc/spatter-bench CACHE PATH "The manual and the examples")
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Optional.cmake)
@@ -30,7 +32,9 @@ add_subdirectory(harness)
 add_subdirectory(benchmarks)
 add_subdirectory(profiler)
 add_subdirectory(tracer)
-add_subdirectory(compare)
+if(NOT SKBUILD)  # pip installs the Python packages itself
+  add_subdirectory(compare)
+endif()
 
 if(SPATTER_TESTS)
   enable_testing()

@@ -1,7 +1,8 @@
 # abc also builds and installs alone: cmake -S allocators -B build-abc
 cmake_minimum_required(VERSION 3.22)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
-  project(abc VERSION 0.1.0 LANGUAGES CXX)
+  include(../cmake/Version.cmake)
+  project(abc VERSION ${SPATTER_VERSION} LANGUAGES CXX)
 endif()
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)

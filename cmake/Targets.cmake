@@ -73,7 +73,6 @@ endfunction()
 # spatter_program(NAME SOURCES...): runs as build/NAME, and is installed.
 function(spatter_program name)
   add_executable(${name} ${ARGN})
-  target_compile_definitions(${name} PRIVATE SPATTER_VERSION="${PROJECT_VERSION}")
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   install(TARGETS ${name})
 endfunction()

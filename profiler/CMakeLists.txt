@@ -17,8 +17,6 @@ if(SPATTER_HAS_CUDA)
   add_subdirectory(runtime)
 endif()
 set_property(SOURCE program/child.cpp PROPERTY COMPILE_DEFINITIONS ${runtime_definitions})
-set_property(SOURCE output/run_folder.cpp
-             PROPERTY COMPILE_DEFINITIONS SPATTER_VERSION="${PROJECT_VERSION}")
 
 # These run once, on little data, and take far longer to optimise than they ever run.
 file(GLOB cold launch/arguments.cpp launch/launch_file.cpp output/*.cpp program/*.cpp source/*.cpp)

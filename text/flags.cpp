@@ -7,6 +7,7 @@
 #include "text/columns.hpp"
 #include "text/input_error.hpp"
 #include "text/text.hpp"
+#include "text/version.hpp"
 
 namespace spatter {
 namespace {
@@ -89,7 +90,7 @@ bool Flags::was_given(const std::string& name) const { return app_->count(name) 
 
 // CLI11's own help does not wrap its lines.
 std::optional<std::string> Flags::answer(std::string_view head, std::string_view foot) const {
-  if (was_given("--version")) return fmt::format("{} {}\n", app_->get_name(), SPATTER_VERSION);
+  if (was_given("--version")) return fmt::format("{} {}\n", app_->get_name(), version());
   if (!was_given("--help")) return {};
   constexpr std::size_t kIndent = 36;
   std::string text(head);

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <getopt.h>
 
-#include "harness/build_info.hpp"
 #include "patterns/read/entry_pattern.hpp"
 #include "text/input_error.hpp"
 #include "text/number.hpp"
 #include "text/text.hpp"
+#include "text/version.hpp"
 
 // Scripts rely on the habits of getopt_long, which Spatter uses: -s5, -pFILE=x, shortened names.
 namespace spatter {
@@ -104,7 +104,7 @@ Flags shared_flags(SpatterOptions& o) {
          o.answer = kHelp;
        }},
       {0, "version", no_argument,
-       [&](Text) { o.answer = fmt::format("spatter (spatter_bench) {}\n", kVersion); }},
+       [&](Text) { o.answer = fmt::format("spatter (spatter_bench) {}\n", version()); }},
       {'b', "backend", required_argument, [&](Text t) { r.set_backend(t); }},
       {'t', "omp-threads", required_argument, [&](Text t) { set_threads(o, t); }},
       {'k', "kernel-name", required_argument, [&](Text t) { r.kernels = {&find_kernel(t)}; }},

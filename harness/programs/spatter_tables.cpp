@@ -7,6 +7,7 @@
 #include "harness/results/statistics.hpp"
 #include "patterns/read/entry_pattern.hpp"
 #include "text/text.hpp"
+#include "text/version.hpp"
 
 namespace spatter {
 namespace {
@@ -59,7 +60,7 @@ std::string spatter_preamble(std::string_view backend, const Device& device, boo
   return fmt::format(
       "\nRunning Spatter (spatter_bench) version {}\nCompiler: {}\nBackend: {}\nAggregate Results? "
       "{}\nDevice Name: {}\n\n",
-      kVersion, kCompiler, backend, aggregates ? "YES" : "NO", printable(device.name));
+      version(), kCompiler, backend, aggregates ? "YES" : "NO", printable(device.name));
 }
 
 std::string spatter_configurations(const std::vector<Case>& cases, int default_threads) {

@@ -8,6 +8,7 @@
 #include "harness/results/result_json.hpp"
 #include "text/input_error.hpp"
 #include "text/text.hpp"
+#include "text/version.hpp"
 
 namespace spatter {
 namespace {
@@ -103,7 +104,7 @@ void take_turns(const std::vector<Case>& cases, const std::vector<std::string>& 
   Json greeting = {{"protocol", 1},
                    {"cases", Json::array()},
                    {"context",
-                    {{"spatter_version", kVersion},
+                    {{"spatter_version", version()},
                      {"compiler", kCompiler},
                      {"compiler_flags", kCompilerFlags},
                      {"build_type", kBuildType}}}};

@@ -7,6 +7,7 @@
 #include "harness/measure/all_ranks.hpp"
 #include "harness/measure/library_run.hpp"
 #include "text/text.hpp"
+#include "text/version.hpp"
 
 namespace spatter {
 namespace {
@@ -93,7 +94,7 @@ Json context_of(const RunFacts& facts) {
   // The user's keys come first, so that they cannot replace ours.
   for (const auto& [key, value] : facts.flags.context) context.emplace(key, value);
   context["spatter_format"] = "1";
-  context["spatter_version"] = kVersion;
+  context["spatter_version"] = version();
   context["compiler"] = kCompiler;
   context["compiler_flags"] = without_folders(kCompilerFlags);
   context["build_type"] = kBuildType;

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/build_info.hpp"
 #include "harness/measure/all_ranks.hpp"
 #include "text/columns.hpp"
 #include "text/text.hpp"
+#include "text/version.hpp"
 
 namespace spatter {
 namespace {
@@ -53,7 +53,7 @@ std::string describe_threads(const OpenDevice& open, const std::vector<Case>& ca
 std::string header_of(const RunFacts& facts, std::size_t count, CaseRunner& runner,
                       CopyRates& rates) {
   constexpr std::size_t kIndent = 8;
-  std::string text = fmt::format("spatter_bench {}: {}", kVersion, counted(count, "case"));
+  std::string text = fmt::format("spatter_bench {}: {}", version(), counted(count, "case"));
   if (world().size() > 1) {
     text += fmt::format(
         ", {} ranks on {} (rank 0's device is shown)", world().size(),

@@ -10,6 +10,7 @@
 #include "profiler/counts/trace.hpp"
 #include "profiler/output/profile_json.hpp"
 #include "profiler/output/report.hpp"
+#include "text/version.hpp"
 
 namespace spatter::profiler {
 namespace {
@@ -99,7 +100,7 @@ std::vector<RunFailure> RunFolder::failures() const {
 
 void RunFolder::save(const Profile& profile, const std::string& program, const Trace* trace,
                      std::uint64_t launches) const {
-  write(json(), [&](std::ostream& out) { write_json(out, profile, program, SPATTER_VERSION); });
+  write(json(), [&](std::ostream& out) { write_json(out, profile, program, version()); });
   std::vector<std::string> cautions = cautions_of(profile);
   if (std::any_of(profile.buffers.begin(), profile.buffers.end(),
                   [](const BufferProfile& buffer) { return buffer.name.starts_with("alloc#"); })) {

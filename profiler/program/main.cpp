@@ -17,6 +17,7 @@
 #include "profiler/source/source.hpp"
 #include "text/exit_code.hpp"
 #include "text/text.hpp"
+#include "text/version.hpp"
 
 namespace spatter::profiler {
 namespace {
@@ -61,9 +62,7 @@ void profile_launches(const Command& command) {
   const Profile profile = application.run(progress_printer(launches.size()));
 
   std::signal(SIGINT, SIG_IGN);  // The work is done: leave no half-written file.
-  const auto json = [&](std::ostream& out) {
-    write_json(out, profile, command.input, SPATTER_VERSION);
-  };
+  const auto json = [&](std::ostream& out) { write_json(out, profile, command.input, version()); };
   if (command.json_file == "-") {
     json(std::cout);
   } else {

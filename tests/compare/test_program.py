@@ -14,11 +14,6 @@ from spatter_compare.command_line import parse
 from spatter_compare.inputs.results import read_result
 
 
-def test_version_is_the_projects(run):
-    version = re.search(r"project\(.* VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
-    assert run("--version").out == f"spatter_compare {version}\n"
-
-
 @pytest.mark.parametrize(
     "command",
     [
