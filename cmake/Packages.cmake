@@ -1,4 +1,9 @@
-# cpack, in the build folder, makes a .tar.gz and a .deb of the programs and the abc package.
+# cpack, in the build folder, makes a .tar.gz and a .deb of the programs, the abc package, the manual
+# and the examples.
+
+# They lie as in the checkout, so that the manual's links hold.
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC COMPONENT manual)
+install(DIRECTORY docs examples TYPE DOC COMPONENT manual PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR TGZ)
 find_program(SPATTER_SHLIBDEPS dpkg-shlibdeps)

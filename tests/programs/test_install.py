@@ -50,6 +50,13 @@ def test_every_program_runs(prefix):
     assert len(rows(*SMALL, program=prefix / "bin/spatter_bench")) == 2
 
 
+def test_the_manual_and_the_examples_are_there(prefix):
+    (readme,) = prefix.glob("share/doc/*/README.md")
+    links = re.findall(r"\]\(((?:docs|examples)/[\w./-]+)[#)]", readme.read_text())
+    assert [link for link in links if not (readme.parent / link).exists()] == []
+    assert len(links) > 9 and (readme.parent / "examples/programs/spmv.c").is_file()
+
+
 @needs_tracer
 def test_the_tracer_finds_its_runtime(prefix, tmp_path):
     tracer = prefix / "bin/spatter_trace"
