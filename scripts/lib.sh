@@ -9,7 +9,7 @@ run_packages=(g++ make cmake pkg-config libbenchmark-dev libcli11-dev libfmt-dev
   pocl-opencl-icd python3-matplotlib python3-scipy libbenchmark-tools liblz4-dev libzstd-dev
   libarchive-dev libdw-dev libboost-dev)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev libgmock-dev python3-pytest libopenmpi-dev
+test_packages=(libgtest-dev libgmock-dev python3-pytest python3-pandas libopenmpi-dev
   openmpi-bin oclgrind valgrind git gfortran clang libomp-dev)
 
 as_root=()
@@ -22,6 +22,19 @@ is_installed() {
   [[ $(dpkg-query -W -f ' ${Architecture}=${db:Status-Status}' "$1") =~ \ ($architecture|all)=installed ]]
 }
 
+# apt_get ARGUMENTS: waits while another program holds one of apt's locks, as the upgrades do on a
+# machine that has just started. apt's own DPkg::Lock::Timeout covers only dpkg's lock.
+apt_get() {
+  local errors waits=false
+  until errors=$("${as_root[@]}" env LC_ALL=C DEBIAN_FRONTEND=noninteractive \
+    apt-get -y -qq "$@" 2>&1 >/dev/null); do
+    [[ $errors == *"Could not get lock"* ]] || { echo "$errors" >&2 && return 1; }
+    $waits || echo "Waiting for apt: $(grep -m 1 -o 'Could not get lock.*' <<<"$errors")" >&2
+    waits=true
+    sleep 2
+  done
+}
+
 # Installs those of the Debian packages named that are missing, and says so first. Where it cannot,
 # it names the route that needs no root and goes on, since modules may provide them.
 install_missing() {
@@ -31,9 +44,8 @@ install_missing() {
   ((${#missing[@]} > 0)) || return 0
   if command -v apt-get >/dev/null && command -v "${as_root[0]:-env}" >/dev/null; then
     echo "Installing with apt-get: ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq >&2 || true
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null && return
+    apt_get update || true
+    apt_get install --no-install-recommends "${missing[@]}" && return
   fi
   cat >&2 <<EOF
 Cannot install these Debian packages here: ${missing[*]}
