@@ -30,3 +30,5 @@ dependencies:
   - matplotlib-base
   - scipy
   - pytest
+  - pandas
+  - pip

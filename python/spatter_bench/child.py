@@ -1,0 +1,92 @@
+"""Runs spatter_bench as a child process, and sees that it ends when the caller is interrupted."""
+
+import os
+import re
+import select
+import shutil
+import subprocess
+import tty
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import spatter_programs
+
+from .progress import Progress
+
+_BAD_INPUT = 2
+_ERASE_LINE = b"\r\x1b[K"  # the program writes this before and after each status
+
+
+def run_child(words: list[str], folder: Path) -> str:
+    """Returns what the program printed: its notes, and then its table. `folder` is temporary."""
+    search = os.pathsep.join([spatter_programs.FOLDER, *os.get_exec_path()])
+    program = shutil.which("spatter_bench", path=search)
+    if program is None:
+        raise FileNotFoundError("the program spatter_bench is neither in this package nor on PATH")
+    printed = folder / "printed.txt"
+    # The program shows its status only on a terminal.
+    ours, its = os.openpty()
+    tty.setraw(its)
+    with open(ours, "rb", buffering=0) as terminal, ExitStack() as at_end:
+        with open(its, "wb") as errors, printed.open("wb") as output, _on_all_cores():
+            child = subprocess.Popen(
+                [program, *words], stdin=subprocess.DEVNULL, stdout=output, stderr=errors
+            )
+            at_end.callback(_end, child)
+        notes = _follow(terminal.fileno()).replace(f"{folder}{os.sep}", "")
+        code = child.wait()
+    if code == _BAD_INPUT:
+        raise ValueError(re.split(r"^spatter_bench: ", notes, flags=re.MULTILINE)[-1].strip())
+    if code != 0:
+        ending = f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
+        raise RuntimeError(f"spatter_bench {ending}\n{notes}".strip())
+    return notes + printed.read_text(encoding="utf-8", errors="replace")
+
+
+@contextmanager
+def _on_all_cores() -> Iterator[None]:
+    """Lets this thread, and so its child, run wherever a thread of this process may.
+
+    Under OMP_PROC_BIND, the caller's OpenMP runtime pins each thread to one core.
+    """
+    own = os.sched_getaffinity(0)
+    cores = set(own)
+    for thread in os.listdir("/proc/self/task"):
+        with suppress(ProcessLookupError):
+            cores |= os.sched_getaffinity(int(thread))
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, own)
+
+
+def _follow(terminal: int) -> str:
+    """Shows the program's statuses until it closes the terminal, and returns its other lines."""
+    text = b""
+    poll = select.poll()
+    poll.register(terminal, select.POLLIN)
+    with closing(Progress()) as progress:
+        while True:
+            try:
+                text += os.read(terminal, 1 << 16) if poll.poll(1000) else b""
+            except OSError:  # a terminal's end is the error EIO
+                return _without_statuses(text).decode(errors="replace")
+            line = text[text.rfind(b"\n") + 1 :]
+            progress.show(line.rpartition(_ERASE_LINE)[2].decode(errors="replace"))
+
+
+def _without_statuses(text: bytes) -> bytes:
+    return b"\n".join(line.rpartition(_ERASE_LINE)[2] for line in text.split(b"\n"))
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    """Gives the program a moment to finish a result file, unless a second Ctrl-C comes."""
+    try:
+        child.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(timeout=3)
+    finally:
+        child.kill()
+        child.wait()
