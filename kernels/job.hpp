@@ -79,6 +79,8 @@ struct Tuning {
 
   /// The hint for data that is used once, and should leave the caches soon after.
   static constexpr Index kNonTemporal = 0;
+  /// The level at which a prefetching variant runs the same loop, and leaves out the hints.
+  static constexpr Index kNoHints = -1;
 
   bool prefetches() const { return variant.ends_with("prefetch"); }
   std::string prefetch_hint() const {

@@ -88,13 +88,12 @@ std::optional<std::string> microcode(const fs::path& root) {
   return {};
 }
 
-std::optional<long> tlb_entries(const fs::path& root) {
-  std::ifstream in(root / "proc/cpuinfo");
-  long entries = 0;
+bool gives_huge_pages_unasked(const fs::path& root) {
+  std::ifstream in(root / "sys/kernel/mm/transparent_hugepage/enabled");
   for (std::string word; in >> word;) {
-    if (word == "TLB" && in >> word >> word >> entries && entries > 0) return entries;
+    if (word == "[always]") return true;
   }
-  return {};
+  return false;
 }
 
 std::optional<std::string> gather_data_sampling(const fs::path& root) {

@@ -19,8 +19,8 @@ std::optional<std::string> busy_warning(const std::filesystem::path& root,
 /// The first CPU's microcode revision, where Linux gives one.
 std::optional<std::string> microcode(const std::filesystem::path& root);
 
-/// The base pages that a core's last TLB holds, where Linux says: it does on AMD's CPUs.
-std::optional<long> tlb_entries(const std::filesystem::path& root);
+/// Whether Linux puts a program's large arrays on huge pages without madvise().
+bool gives_huge_pages_unasked(const std::filesystem::path& root);
 
 /// What Linux says of the Downfall vulnerability, such as "Mitigation: Microcode".
 std::optional<std::string> gather_data_sampling(const std::filesystem::path& root);

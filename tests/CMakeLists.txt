@@ -22,7 +22,8 @@ add_library(fake_nvml MODULE platform/fake_nvml.cpp)
 
 spatter_test(unit_test
   allocators/abc_test.cpp harness/limit_test.cpp harness/measure_test.cpp
-  harness/probes_test.cpp harness/rounds_test.cpp harness/table_test.cpp
+  harness/probes_test.cpp harness/program_gain_test.cpp harness/rounds_test.cpp
+  harness/table_test.cpp
   kernels/check_test.cpp
   patterns/cycle_test.cpp patterns/reorder_test.cpp patterns/reuse_test.cpp
   patterns/traffic_test.cpp patterns/zipf_test.cpp

@@ -64,6 +64,7 @@ std::map<std::string, std::string> Case::options() const {
   std::map<std::string, std::string> options;
   if (user) options = user->options;
   if (change) options["change"] = change->name;
+  if (lacks_hints) options["hints"] = "off";
   if (ranks > 1) options["ranks"] = std::to_string(ranks);
   for (const auto& [parameter, value] : settings) {
     if (parameter->role != Role::kAxis && value->text != parameter->fallback && takes(*parameter))
@@ -101,6 +102,7 @@ std::string Case::group() const {
   Case first = *this;
   first.allocator = &default_allocator();
   first.set("impl", kTuned);
+  first.lacks_hints = false;
   if (change && change->shares_buffers) first.change.reset();
   return first.name();
 }

@@ -45,11 +45,12 @@ struct Case {
   std::shared_ptr<const UserPattern> user = {};
   std::vector<Setting> settings = {};
   int ranks = 1;
-  Index runs = 0;                           ///< the least number of passes, if the user gave one
-  int deck_threads = 0;                     ///< an entry's own, which no name shows
-  bool needs_gpu = false;                   ///< it is dropped on a device that is the host
-  bool needs_cpu = false;                   ///< it is dropped on any other
-  bool is_assumed_serial = false;           ///< --explain gave it one thread, for want of `adds`
+  Index runs = 0;                  ///< the least number of passes, if the user gave one
+  int deck_threads = 0;            ///< an entry's own, which no name shows
+  bool needs_gpu = false;          ///< it is dropped on a device that is the host
+  bool needs_cpu = false;          ///< it is dropped on any other
+  bool is_assumed_serial = false;  ///< --explain gave it one thread, for want of `adds`
+  bool lacks_hints = false;  ///< it runs its partner's prefetching loop, without the prefetches
   std::optional<std::string> refusal = {};  ///< why it is skipped
   std::shared_ptr<const Change> change = {};
 

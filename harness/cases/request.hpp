@@ -22,6 +22,7 @@ struct Request {
   std::optional<std::string_view> backend;  ///< the only one to use, whatever a deck says
   std::vector<const Allocator*> allocators;
   std::optional<Index> runs;
+  bool assumes_pages = false;  ///< --explain gave `pages`, and not the user
 
   /// Takes `text` as the parameter's only value, or as one more. Throws InputError.
   void set(std::string_view key, std::string_view text) {

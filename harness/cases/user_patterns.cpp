@@ -241,6 +241,8 @@ class Collector {
     Case c{&user_benchmark(), &kernel_of(entry, chosen, has_bag || entry.has("offsets"))};
     user.title = printable(entry.text("name").value_or(""));
     user.origin = entry.origin();
+    // Flags that change the accesses make another pass than the one that the program was timed on.
+    if (!user.options.empty() || user.origin.seconds == 0) user.origin.seconds.reset();
     user.pattern = pattern_of(entry, c.kernel->sides, warnings);
     user.pattern.has_one_list = c.kernel->sides.gathers && c.kernel->effect == Effect::kAdds &&
                                 !entry.has("pattern-gather") && !entry.has("pattern-scatter");

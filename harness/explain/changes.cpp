@@ -5,8 +5,6 @@
 
 #include <chrono>
 
-#include "harness/results/explanation.hpp"
-
 namespace spatter::explain {
 namespace {
 
@@ -40,11 +38,14 @@ struct Draft {
   std::optional<double> seconds;
 };
 
+using Needs = std::string_view;
+
 struct Kind {
   std::string_view name;
   bool (*applies)(const Subject&);
   /// Returns the words for the table.
   std::string (*make)(const Subject&, Draft&);
+  Needs (*needs)(const Subject&) = [](const Subject&) { return Needs(); };
   bool shares_buffers = false;
   bool shares_adds = false;  // it says how threads do
 };
@@ -91,14 +92,47 @@ std::string share_adds(Draft& draft, std::string_view way, const char* what) {
   return set(draft, "adds", way, what);
 }
 
+// Owned adds have no atomics to be rid of.
 bool could_add(const Subject& s, Adds way) {
   if (s.given.is_assumed_serial) return s.device.threads > 1;
   return s.given.backend_kind().can.set_threads && s.workers() > 1 && s.plan.job.several_writers &&
-         s.given.kernel->effect == Effect::kAdds && way != Adds::kAtomic && way != s.given.adds();
+         s.given.kernel->effect == Effect::kAdds && s.given.adds() != Adds::kOwned &&
+         way != Adds::kAtomic && way != s.given.adds();
+}
+
+bool is_computed(const Subject& s) { return origin_of(s.given).is_computed; }
+
+// A trace has the size of an element but not its type, and not the rest of the loop.
+bool is_traced(const Subject& s) { return origin_of(s.given).source.has_value(); }
+
+Needs reordering_needs(const Subject& s) {
+  return is_computed(s) ? "indices that can be computed first, and then reordered" : "";
+}
+
+Needs prefetch_needs(const Subject& s) {
+  return is_computed(s) ? "indices that can be computed well before their use" : "";
+}
+
+Needs f32_needs(const Subject& s) {
+  return is_traced(s) ? "values that are reals, and can do with single precision" : "";
+}
+
+Needs sharing_needs(const Subject& s) { return s.given.is_assumed_serial ? kSerialLoop : ""; }
+
+Needs owned_needs(const Subject& s) {
+  if (s.given.is_assumed_serial) return kSerialLoop;
+  return is_traced(s) || is_computed(s) ? "iterations that can be dealt out by target beforehand"
+                                        : "";
+}
+
+bool could_prefetch(const Subject& s) {
+  return s.device.is_host && s.given.text("impl") == kPlain && !is_chain(s.given) &&
+         std::ranges::count(s.given.backend_kind().variants, "prefetch") > 0;
 }
 
 // It goes by the indices as given, which may be far larger than those that fit the memory.
 bool could_narrow(const Subject& s) {
+  if (is_computed(s) || is_chain(s.given)) return false;
   const Pattern given = s.given.pattern();
   const auto fits = [](const std::optional<Side>& side) {
     return !side || (side->indices.lowest() >= INT32_MIN && side->indices.highest() <= INT32_MAX);
@@ -108,31 +142,37 @@ bool could_narrow(const Subject& s) {
 
 // clang-format off
 constexpr auto kKinds = std::to_array<Kind>({
-    {"sort", [](const Subject&) { return true; }, sort},
-    {"renumber", [](const Subject& s) { return can_renumber(s.pattern()); }, renumber},
+    {"sort", [](const Subject& s) { return !is_chain(s.given); }, sort, reordering_needs},
+    {"renumber", [](const Subject& s) { return !is_chain(s.given) && can_renumber(s.pattern()); },
+     renumber, reordering_needs},
     {"aos", [](const Subject& s) {
        return shape_of(s).fields > 1 && shape_of(s).width * shape_of(s).fields <= kLargestWidth; },
      aos},
     {"soa", [](const Subject& s) {
        return shape_of(s).fields == 1 && shape_of(s).width > 1 && shape_of(s).width <= kMostFields; },
      soa},
-    {"f32", [](const Subject& s) { return shape_of(s).element_bytes == 8; },
-     [](const Subject&, Draft& d) { return set(d, "type", "f32", "floats for doubles"); }},
+    {"f32", [](const Subject& s) { return shape_of(s).element_bytes == 8 && s.given.kernel->has_source; },
+     [](const Subject&, Draft& d) { return set(d, "type", "f32", "floats for doubles"); }, f32_needs},
     {"i32", could_narrow,
      [](const Subject&, Draft& d) { return set(d, "index", "i32", "32-bit indices"); }},
     {"huge-pages", [](const Subject& s) { return s.device.is_host && s.given.pages() == Pages::kBase; },
      [](const Subject&, Draft& d) { return set(d, "pages", "huge", "madvise(MADV_HUGEPAGE)"); }},
-    {"prefetch", [](const Subject& s) {
-       return s.device.is_host && s.given.text("impl") == kPlain &&
-              std::ranges::count(s.given.backend_kind().variants, "prefetch") > 0; },
-     [](const Subject&, Draft& d) { return set(d, "impl", "prefetch", "an unrolled loop that prefetches"); }, true},
-    {"padded", [](const Subject& s) { return s.given.allocator == &default_allocator(); }, pad, true},
-    {"atomic", [](const Subject& s) { return could_add(s, Adds::kAtomic); },
-     [](const Subject&, Draft& d) { return share_adds(d, "atomic", "atomic adds"); }, false, true},
-    {"owned", [](const Subject& s) { return could_add(s, Adds::kOwned); },
-     [](const Subject&, Draft& d) { return share_adds(d, "owned", "each thread gets the adds to its part of the target"); }, false, true},
-    {"private", [](const Subject& s) { return could_add(s, Adds::kPrivate); },
-     [](const Subject&, Draft& d) { return share_adds(d, "private", "a target for each thread, and their sum"); }, false, true},
+    {.name = "prefetch", .applies = could_prefetch,
+     .make = [](const Subject&, Draft& d) { return set(d, "impl", "prefetch", "prefetches"); },
+     .needs = prefetch_needs, .shares_buffers = true},
+    {.name = "padded", .applies = [](const Subject& s) { return s.given.allocator == &default_allocator(); },
+     .make = pad, .shares_buffers = true},
+    {.name = "atomic", .applies = [](const Subject& s) { return could_add(s, Adds::kAtomic); },
+     .make = [](const Subject&, Draft& d) { return share_adds(d, "atomic", "atomic adds"); },
+     .needs = sharing_needs, .shares_adds = true},
+    {.name = "owned", .applies = [](const Subject& s) { return could_add(s, Adds::kOwned); },
+     .make = [](const Subject&, Draft& d) {
+       return share_adds(d, "owned", "each thread gets the adds to its part of the target"); },
+     .needs = owned_needs, .shares_adds = true},
+    {.name = "private", .applies = [](const Subject& s) { return could_add(s, Adds::kPrivate); },
+     .make = [](const Subject&, Draft& d) {
+       return share_adds(d, "private", "a target for each thread, and their sum"); },
+     .needs = sharing_needs, .shares_adds = true},
 });
 // clang-format on
 
@@ -158,7 +198,7 @@ std::vector<Changed> single_changes(const Subject& subject,
     draft.change.shares_buffers = kind.shares_buffers || is_same;
     changes.push_back(draft.finish(std::move(what)));
     changes.back().is_same = is_same;
-    if (kind.shares_adds && subject.given.is_assumed_serial) changes.back().needs = kSerialLoop;
+    changes.back().needs = kind.needs(subject);
   }
   return changes;
 }
@@ -172,9 +212,7 @@ std::optional<Changed> combined_change(const Subject& subject,
   const Changed* reordering = nullptr;
   for (const Changed* winner : winners) {
     const Kind& kind = *std::ranges::find(kKinds, winner->name(), &Kind::name);
-    if (kind.shares_adds &&
-        (subject.given.is_assumed_serial || draft.c.adds() != subject.given.adds()))
-      continue;
+    if (kind.shares_adds && draft.c.adds() != subject.given.adds()) continue;
     if (!winner->seconds) {
       kind.make(subject, draft);
     } else if (reordering == nullptr) {
@@ -192,7 +230,18 @@ std::optional<Changed> combined_change(const Subject& subject,
   }
   if (names.size() < 2) return {};
   draft.change.note = fmt::format("{}", fmt::join(names, " + "));
-  return draft.finish(draft.change.note);
+  Changed combined = draft.finish(draft.change.note);
+  combined.is_combined = true;
+  return combined;
+}
+
+// On the buffers of the row as given, that row is the plain loop.
+std::vector<Case> controls_of(const Subject& subject, const Case& changed) {
+  if (changed.text("impl") == subject.given.text("impl")) return {};
+  std::vector<Case> controls = {changed};
+  controls.back().lacks_hints = true;
+  if (!changed.change->shares_buffers) controls.emplace_back(changed).set("impl", kPlain);
+  return controls;
 }
 
 Case with_lists(const Subject& subject, std::string name, Pattern lists) {

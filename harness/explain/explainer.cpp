@@ -7,6 +7,7 @@
 #include "harness/explain/changes.hpp"
 #include "harness/explain/limit.hpp"
 #include "harness/explain/probes.hpp"
+#include "harness/explain/program_gain.hpp"
 #include "harness/explain/text.hpp"
 #include "harness/measure/all_ranks.hpp"
 
@@ -18,15 +19,8 @@ using Clock = std::chrono::steady_clock;
 // The most that the analysis and the reordered lists take, beside the buffers.
 constexpr Index kBytesForAnIndex = 96;
 
-// Of the repetition with the median speed-up.
-const Measurement& typical(const CaseResult& measured) {
-  std::vector<const Measurement*> all;
-  all.reserve(measured.repetitions.size());
-  for (const Measurement& m : measured.repetitions) all.push_back(&m);
-  std::ranges::stable_sort(all, {},
-                           [](const Measurement* m) { return m->speedup ? m->speedup->value : 0; });
-  return *all[(all.size() - 1) / 2];
-}
+constexpr double kFewestRounds = 6;
+constexpr double kMostRounds = 16;
 
 // A line for each stage, which a log keeps, and on a terminal what is in hand.
 class Progress {
@@ -53,23 +47,37 @@ class Progress {
 
 class Explainer {
  public:
-  Explainer(const Case& given, const Tools& tools, const std::string& place)
+  Explainer(const CaseResult& given, const Tools& tools, const Scope& scope)
       : tools_(tools),
-        backend_(*tools.devices.of(given.backend).backend),
-        progress_(tools.console, place),
-        case_(given),
+        scope_(scope),
+        case_(*given.c),
+        backend_(*tools.devices.of(case_.backend).backend),
+        progress_(tools.console, scope.place),
         given_(given) {}
 
   Explained run() {
-    if (given_.is(Status::kPending)) catch_skip_or_failure({&given_, 1}, [&] { prepare(); });
-    if (given_.is(Status::kPending)) time_changes();
+    const Origin& origin = origin_of(case_);
+    Explanation explanation{.name = given_.name, .source = origin.source, .share = origin.share};
+    if (given_.is(Status::kMeasured) && origin.seconds) {
+      replay_over_real_ = given_.typical().mean_seconds() / *origin.seconds;
+      explanation.replay_over_real = replay_over_real_;
+      explanation.withheld = why_withheld(*replay_over_real_);
+    }
+    if (explanation.withheld) {
+      tools_.print(describe_briefly(explanation, given_));
+      return {{given_}, explanation};
+    }
+    if (given_.is(Status::kPending) || given_.is(Status::kMeasured)) time_changes();
     if (!given_.is(Status::kMeasured)) {
-      tools_.print((subject_ ? "" : title_of(case_)) + why_no_row(given_));
+      tools_.print((subject_ && !scope_.is_brief ? "" : title_of(case_)) + why_no_row(given_));
       return {{given_}};
     }
     time_winners_together();
-    Explained explained{{given_}, {{given_.name, find_limit(), findings()}}};
-    std::string text = describe(*explained.explanation, typical(given_), subject_->device.is_host);
+    explanation.limit = find_limit();
+    explanation.findings = findings();
+    Explained explained{{given_}, explanation};
+    std::string text = scope_.is_brief ? describe_briefly(explanation, given_)
+                                       : describe(explanation, given_, subject_->device.is_host);
     for (CaseResult& result : changed_) {
       if (!result.is(Status::kMeasured)) text += why_no_row(result);
       Change name_only = *result.c->change;
@@ -95,7 +103,7 @@ class Explainer {
       locality_ = locality_of(subject, tools_.resources.host);
       subject_.emplace(std::move(subject));
     });
-    tools_.print(title_of(case_) + describe(*subject_, locality_));
+    if (!scope_.is_brief) tools_.print(title_of(case_) + describe(*subject_, locality_));
     progress_.stage("reordering");
     on_all_ranks_unless_interrupted([&] {
       changes_ = single_changes(*subject_, [&](std::string_view name) { progress_.step(name); });
@@ -105,7 +113,8 @@ class Explainer {
   }
 
   std::vector<CaseResult> measure(std::vector<CaseResult> pending) {
-    Comparison comparison{std::move(pending)};
+    // A row that was timed alone has had the copy beside it.
+    Comparison comparison{std::move(pending), !(scope_.is_brief && given_.is(Status::kMeasured))};
     comparison.on_turn = [&](const Case& c) {
       progress_.step(c.change ? c.change->name : c.kernel->name);
     };
@@ -113,11 +122,31 @@ class Explainer {
     return std::move(comparison.results);
   }
 
+  // Half of the time goes to set-up. A turn has an untimed pass, and some rounds are run again.
+  Index rounds_within(double seconds) const {
+    const double round = 3 * given_.typical().mean_seconds() *
+                         static_cast<double>(changes_.size() + probes_.size() + 1);
+    return static_cast<Index>(std::clamp(seconds / 2 / round, kFewestRounds, kMostRounds));
+  }
+
   // All in the same rounds as the row as given, or as many at a time as the memory holds.
   void time_in_turns(std::span<CaseResult* const> others) {
     std::vector<CaseResult> results = {CaseResult(case_)};
+    if (scope_.seconds && case_.runs == 0) results[0].c->runs = rounds_within(*scope_.seconds);
     for (const CaseResult* other : others) results.push_back(*other);
+    std::vector<std::size_t> controlled;  // for each control, the place of its change
+    for (std::size_t i = 0; i < others.size(); ++i) {
+      for (const Case& control : controls_of(*subject_, *others[i]->c)) {
+        results.emplace_back(control);
+        controlled.push_back(i + 1);
+      }
+    }
     results = measure(std::move(results));
+    for (std::size_t i = 0; i < controlled.size(); ++i) {
+      const CaseResult& control = results[1 + others.size() + i];
+      if (!control.is(Status::kMeasured) && results[controlled[i]].is(Status::kMeasured))
+        results[controlled[i]].give_up(control.status, "without its prefetches: " + control.reason);
+    }
     CaseResult& given = results.front();
     const auto is_compressed = [](const CaseResult& r) { return r.has(Condition::kCompressed); };
     if (!subject_->plan.compressed && std::ranges::any_of(results, is_compressed))
@@ -147,6 +176,9 @@ class Explainer {
   }
 
   void time_changes() {
+    CaseResult prepared(case_);
+    catch_skip_or_failure({&prepared, 1}, [&] { prepare(); });
+    if (!prepared.is(Status::kPending)) return given_.give_up(prepared.status, prepared.reason);
     progress_.stage(
         fmt::format("timing {} changes, in turns with the row as given", changes_.size()));
     for (const Changed& change : changes_) changed_.emplace_back(change.c);
@@ -161,7 +193,7 @@ class Explainer {
   void time_winners_together() {
     std::vector<const Changed*> winners;
     for (const Finding& finding : findings()) {
-      if (finding.gains())
+      if (finding.gains() && finding.needs.empty())
         winners.push_back(&*std::ranges::find(changes_, finding.change, &Changed::name));
     }
     const std::optional<Changed> combined = combined_change(*subject_, winners);
@@ -176,9 +208,9 @@ class Explainer {
     for (std::size_t i = 0; i < changes_.size(); ++i) {
       if (!changed_[i].is(Status::kMeasured)) continue;
       const Changed& change = changes_[i];
-      const Measurement& m = typical(changed_[i]);
-      Finding& finding =
-          all.emplace_back(Finding{change.name(), change.what, m.speedup.value(), change.is_same});
+      const Measurement& m = changed_[i].typical();
+      Finding& finding = all.emplace_back(Finding{change.name(), change.what, m.speedup.value(),
+                                                  change.is_same, change.is_combined});
       finding.needs = change.needs;
       if (change.name() == "prefetch") {
         finding.what +=
@@ -187,6 +219,10 @@ class Explainer {
       }
       if (change.seconds && finding.gains())
         finding.passes_to_pay = *change.seconds / (m.mean_seconds() * (m.speedup->value - 1));
+      if (finding.needs.empty() && finding.passes_to_pay)
+        finding.needs = needs_to_pay(*finding.passes_to_pay, origin_of(case_));
+      if (const auto share = origin_of(case_).share)
+        finding.program_speedup = program_speedup(finding.speedup.value, *share, replay_over_real_);
     }
     std::ranges::stable_sort(all, std::greater(), [](const Finding& f) { return f.speedup.value; });
     return all;
@@ -199,11 +235,12 @@ class Explainer {
   }
 
   // The gain for one access, since a probe's pass has another length.
-  std::optional<double> gain_of(const CaseResult* result) const {
+  std::optional<Interval> gain_of(const CaseResult* result) const {
     if (result == nullptr) return {};
-    const Measurement& m = typical(*result);
-    return m.speedup.value().value * static_cast<double>(m.accesses) /
-           static_cast<double>(locality_.accesses);
+    const Measurement& m = result->typical();
+    const double scale = static_cast<double>(m.accesses) / static_cast<double>(locality_.accesses);
+    const auto [value, low, high] = m.speedup.value();
+    return Interval{value * scale, low * scale, high * scale};
   }
 
   void warn_if_missing(const CaseResult& probe) const {
@@ -223,7 +260,7 @@ class Explainer {
       const CaseResult result = measure({CaseResult(probe)}).front();
       warn_if_missing(result);
       if (!result.is(Status::kMeasured)) return {};
-      nanoseconds.push_back(typical(result).nanoseconds_per_access());
+      nanoseconds.push_back(result.typical().nanoseconds_per_access());
     }
     const double one = nanoseconds.front();
     return {{one, std::min(one / std::ranges::min(nanoseconds), chains)}};
@@ -232,7 +269,7 @@ class Explainer {
   Limit find_limit() {
     for (const CaseResult& probe : probes_) warn_if_missing(probe);
     const CaseResult* huge = measured(changed_, "huge-pages");
-    const Measurement& m = typical(given_);
+    const Measurement& m = given_.typical();
     Evidence e{.is_host = subject_->device.is_host,
                .nanoseconds = m.nanoseconds_per_access(),
                .huge_gain = gain_of(huge),
@@ -248,19 +285,25 @@ class Explainer {
     // Moving the lines may help in itself, which is not the gain of parting them.
     const auto apart = gain_of(measured(probes_, "apart"));
     const auto together = gain_of(measured(probes_, "together"));
-    if (apart && together) e.apart_gain = *apart / std::max(*together, 1.0);
+    if (apart && together) {
+      e.apart_gain = {apart->value / std::max(together->value, 1.0),
+                      apart->low / std::max(together->high, 1.0),
+                      apart->high / std::max(together->low, 1.0)};
+    }
     e.lacks_huge_pages = huge != nullptr && huge->huge_fraction.value_or(1) < kEnoughHugePages;
     if (!locality_.caches.empty() && locality_.footprint <= locality_.caches.back().bytes)
       e.last_cache = locality_.caches.back().name;
-    if (limit_of(e).name == "latency") e.latency = measure_latency();
+    if (!scope_.is_brief && limit_of(e).name == "latency") e.latency = measure_latency();
     return limit_of(e);
   }
 
   const Tools& tools_;
+  const Scope& scope_;
+  const Case& case_;
   Backend& backend_;
   Progress progress_;
-  const Case& case_;
   CaseResult given_;
+  std::optional<double> replay_over_real_;
   std::optional<Subject> subject_;
   Locality locality_;
   std::vector<Changed> changes_;
@@ -270,8 +313,14 @@ class Explainer {
 
 }  // namespace
 
-Explained explain_case(const Case& given, const Tools& tools, const std::string& place) {
-  return Explainer(given, tools, place).run();
+CaseResult time_alone(const Case& given, const Tools& tools) {
+  Comparison comparison{{CaseResult(given)}};
+  run_with_library({&comparison, 1}, tools.runner, tools.flags, [](Comparison&) {});
+  return std::move(comparison.results.front());
+}
+
+Explained explain_case(const CaseResult& given, const Tools& tools, const Scope& scope) {
+  return Explainer(given, tools, scope).run();
 }
 
 }  // namespace spatter::explain

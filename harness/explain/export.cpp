@@ -18,6 +18,7 @@ template <class Use>
 void for_each_reordering(const std::vector<Case>& cases, const Use& use) {
   std::set<std::string> seen;
   for (const Case& c : cases) {
+    if (is_chain(c)) continue;
     const Accesses accesses(c, c.pattern());
     if (!seen.insert(fmt::format("{} {} {} {}", c.kernel->name, c.user ? c.user->name : "",
                                  digest_of(accesses.pattern), accesses.rows.count()))
@@ -32,6 +33,7 @@ void for_each_reordering(const std::vector<Case>& cases, const Use& use) {
 
 std::vector<Case> with_reorderings(const std::vector<Case>& cases) {
   std::vector<Case> all;
+  std::ranges::copy_if(cases, std::back_inserter(all), is_chain);
   for_each_reordering(cases, [&](const Case& c, const Accesses& /*accesses*/,
                                  const std::string& change, const Reordered& reordered) {
     if (change == "sort") all.push_back(c);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/explain/request_counts.hpp"
+#include "harness/explain/text.hpp"
 #include "text/columns.hpp"
 #include "text/text.hpp"
 
@@ -26,15 +27,8 @@ RankedEntry ranked(const Case& c) {
   CountedCase counted = count_requests(c);
   const RequestCounts given = counted.counts.front();
   return {&c, std::move(counted.counts),
-          c.user->origin.weight * counted.requests *
+          c.user->origin.passes() * counted.requests *
               (given.sectors + std::max(given.atomic_rounds - 1, 0.0))};
-}
-
-std::string source_text(const UserPattern& user) {
-  if (!user.origin.source) return {};
-  const auto& [file, line, function] = *user.origin.source;
-  if (line == 0) return function;
-  return fmt::format("{}:{}", file.substr(file.rfind('/') + 1), line);
 }
 
 // `start`, then a figure for each change. Those that the entry lacks stay empty.
@@ -53,9 +47,9 @@ std::string table_of(std::span<const RankedEntry> entries) {
   for (const RankedEntry& entry : entries.first(std::min(entries.size(), kMostEntriesShown))) {
     const Case& c = *entry.c;
     const std::string share = fmt::format("{:.0f}%", total > 0 ? 100 * entry.cost / total : 0);
-    rows.push_back(with_figures(
-        {source_text(*c.user), c.pattern_name(), std::string(c.kernel->name), share, "sectors"},
-        entry, &RequestCounts::sectors));
+    rows.push_back(with_figures({c.user->origin.source ? line_of(*c.user->origin.source) : "",
+                                 c.pattern_name(), std::string(c.kernel->name), share, "sectors"},
+                                entry, &RequestCounts::sectors));
     if (entry.counts.front().atomic_rounds > 0)
       rows.push_back(
           with_figures({"", "", "", "", "rounds"}, entry, &RequestCounts::atomic_rounds));

@@ -18,6 +18,13 @@ constexpr double kFullWhenOrdered = 0.6;
 constexpr double kFullWhenScattered = 1.0;
 constexpr double kFewFarBytes = 1;
 
+double sure(const std::optional<Interval>& gain) { return gain && gain->low > 1 ? gain->value : 1; }
+
+// Whether the loop is not decisively faster in the nearest cache.
+bool is_slow_when_cached(const Evidence& e) {
+  return e.cached_gain && e.cached_gain->value < kDecisiveGain;
+}
+
 bool is_scattered(const Evidence& e) {
   return 2 * e.scattered_lines * static_cast<double>(e.line_bytes) > e.far_bytes;
 }
@@ -34,16 +41,16 @@ std::string traffic(const Evidence& e) {
 
 std::string sharing(const Evidence& e) {
   return fmt::format("it is {:.2f}x as fast when no two threads write to the same line",
-                     *e.apart_gain);
+                     e.apart_gain->value);
 }
 
 std::string paging(const Evidence& e) {
-  return fmt::format("it is {:.2f}x as fast on huge pages", *e.huge_gain);
+  return fmt::format("it is {:.2f}x as fast on huge pages", e.huge_gain->value);
 }
 
 std::string when_cached(const Evidence& e) {
   return fmt::format("{} ns an access, against {} ns for the same loop in {}",
-                     figure(e.nanoseconds), figure(e.nanoseconds / *e.cached_gain),
+                     figure(e.nanoseconds), figure(e.nanoseconds / e.cached_gain->value),
                      e.is_host ? "L1" : "L2");
 }
 
@@ -64,8 +71,8 @@ std::string waiting(const Evidence& e) {
 }
 
 Limit first_that_holds(const Evidence& e) {
-  const double apart = e.apart_gain.value_or(1);
-  const double huge = e.huge_gain.value_or(1);
+  const double apart = sure(e.apart_gain);
+  const double huge = sure(e.huge_gain);
   if (apart >= std::max(kDecisiveGain, huge))
     return {"contention", "The limit is contention: " + sharing(e)};
   // Under a hypervisor, huge pages win back only part of the walks. With the data in the core's own
@@ -74,7 +81,7 @@ Limit first_that_holds(const Evidence& e) {
     return {"tlb", "The limit is the TLB: " + paging(e)};
   if (stream_share(e) >= (is_scattered(e) ? kFullWhenScattered : kFullWhenOrdered))
     return {"bandwidth", "The limit is bandwidth: " + traffic(e)};
-  if (e.far_bytes < kFewFarBytes || e.cached_gain.value_or(INFINITY) < kDecisiveGain) {
+  if (e.far_bytes < kFewFarBytes || is_slow_when_cached(e)) {
     return {"core",
             fmt::format("The limit is the core{}: {}{}", e.has_atomics ? ", with its atomics" : "",
                         e.cached_gain ? when_cached(e) : waiting(e),
@@ -95,14 +102,15 @@ Limit limit_of(const Evidence& e) {
   const auto add = [&](std::string_view lead, const std::string& text) {
     limit.evidence += fmt::format(". {}: {}", lead, text);
   };
-  if (limit.name != "contention" && e.apart_gain >= kNotableGain)
+  if (limit.name != "contention" && sure(e.apart_gain) >= kNotableGain)
     add("Contention counts too", sharing(e));
-  if (limit.name != "tlb" && e.huge_gain >= kNotableGain) add("The TLB counts too", paging(e));
+  if (limit.name != "tlb" && sure(e.huge_gain) >= kNotableGain)
+    add("The TLB counts too", paging(e));
   if (limit.name != "bandwidth" && stream_share(e) >= kFullWhenOrdered)
     add("Bandwidth is close behind", traffic(e));
-  if (limit.name == "bandwidth" && e.cached_gain && *e.cached_gain < kDecisiveGain)
+  if (limit.name == "bandwidth" && is_slow_when_cached(e))
     add("The core is close behind", when_cached(e));
-  if (limit.name == "core" && e.cached_gain >= kDecisiveGain)
+  if (limit.name == "core" && sure(e.cached_gain) >= kDecisiveGain)
     add("The measurements disagree", "it is that much slower than in L1 with no cause found");
   if (limit.name == "latency" && !is_scattered(e))
     add("This is not clear-cut", "most of its lines come in order, but well below a copy's rate");

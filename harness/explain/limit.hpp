@@ -11,14 +11,15 @@
 namespace spatter::explain {
 
 /// Times are for one access, on one thread of a CPU or on a whole GPU. A gain is how many times
-/// faster an access became; it is absent if it was not measured.
+/// faster an access became; it is absent if it was not measured, and names no cause unless its
+/// whole interval is above 1.
 struct Evidence {
   bool is_host = true;
   double nanoseconds = 0;
-  std::optional<double> apart_gain = {};   ///< when workers share no line that they write
-  std::optional<double> huge_gain = {};    ///< on huge pages
-  std::optional<double> cached_gain = {};  ///< on elements that stay in the nearest cache
-  bool lacks_huge_pages = false;           ///< they were asked for, and not granted
+  std::optional<Interval> apart_gain = {};   ///< when workers share no line that they write
+  std::optional<Interval> huge_gain = {};    ///< on huge pages
+  std::optional<Interval> cached_gain = {};  ///< on elements that stay in the nearest cache
+  bool lacks_huge_pages = false;             ///< they were asked for, and not granted
   bool has_atomics = false;
 
   // As in Locality.

@@ -1,16 +1,12 @@
 #include "harness/explain/locality.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "patterns/reorder/reuse.hpp"
-#include "platform/conditions.hpp"
-#include "platform/system_files.hpp"
 
 namespace spatter::explain {
 namespace {
 
-constexpr Index kUsualTlbEntries = 2048;
 // Hardware prefetchers follow some dozens of streams, each within 4 KiB.
 constexpr Index kStreamBytes = 4096;
 constexpr Index kStreamsForAnArray = 16;
@@ -70,17 +66,6 @@ Locality locality_of(const Subject& subject, const Host& host) {
   const LruCache streams{kStreamsForAnArray * arrays * kStreamBytes, kStreamBytes, workers};
   found.scattered_lines = std::min(reuse_in(pattern, streams, 0).missed_bytes / stream,
                                    found.far_bytes / static_cast<double>(line));
-
-  if (subject.device.is_host && subject.given.pages() == Pages::kBase) {
-    const Index page = sysconf(_SC_PAGESIZE);
-    const auto entries = tlb_entries(system_root());
-    found.is_tlb_assumed = !entries;
-    found.tlb_entries = entries.value_or(kUsualTlbEntries);
-    found.tlb = level("the TLB", {found.tlb_entries * page, page, workers});
-    found.tlb->bytes = found.tlb_entries * page;
-    const Job& job = subject.plan.job;
-    found.page_footprint = job.kernel->family().traffic(job, page, 0).lines.total();
-  }
   return found;
 }
 

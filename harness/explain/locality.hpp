@@ -18,10 +18,6 @@ struct Locality {
   Index footprint = 0;
   double line_use = 0;        ///< the part of the indexed arrays' lines that a pass uses
   std::vector<Level> caches;  ///< from the nearest; empty if the device does not say
-  std::optional<Level> tlb;   ///< of one core, on the pages as given
-  Index page_footprint = 0;   ///< the bytes of the pages that a pass touches
-  Index tlb_entries = 0;
-  bool is_tlb_assumed = false;
 
   // For each access: the bytes that come from memory, and those that come from beyond a core's own
   // caches. Of those, the lines on a page that was not just in use, which no prefetcher foresees.

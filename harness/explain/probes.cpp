@@ -91,7 +91,9 @@ std::vector<Case> sharing_probes(const Subject& subject) {
   constexpr Index kLinePair = 128;  // which many CPUs fetch together
   const Pattern& given = subject.pattern();
   const bool is_host = subject.device.is_host;
-  if (!given.scatter || (is_host && subject.workers() == 1)) return {};
+  if (!given.scatter || (is_host && subject.workers() == 1) ||
+      subject.given.adds() != Adds::kAtomic)
+    return {};
   const Index accesses = std::min(given.elements(), std::max(given.length, kMostAccesses));
   const Workers workers =
       is_host ? Workers{subject.workers(), ceil_div(accesses, subject.workers())} : Workers{64, 1};

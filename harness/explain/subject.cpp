@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/measure/all_ranks.hpp"
+#include "kernels/rows/rows.hpp"
+#include "platform/conditions.hpp"
+#include "platform/system_files.hpp"
 #include "text/input_error.hpp"
 
 namespace spatter::explain {
@@ -36,11 +39,14 @@ void ask_as_given(Request& request, const LibraryFlags& flags) {
   if (flags.exact_passes.value_or(kLeastRounds) < kLeastRounds)
     throw InputError(fmt::format("--explain needs {} passes or more to compare", kLeastRounds));
   if (!request.given.contains("impl")) request.set("impl", kPlain);
-  if (!request.given.contains("pages")) request.set("pages", "base");
+  request.assumes_pages = !request.given.contains("pages");
+  if (request.assumes_pages) request.set("pages", "base");
   if (request.allocators.empty()) request.allocators = {&default_allocator()};
 }
 
-void keep_explainable(std::vector<Case>& cases) {
+void keep_explainable(const Request& request, std::vector<Case>& cases) {
+  const bool programs_have_huge_pages =
+      request.assumes_pages && gives_huge_pages_unasked(system_root());
   const std::string_view first = cases.front().kernel->name;
   std::erase_if(cases, [](const Case& c) { return !c.kernel->has_indices(); });
   if (cases.empty())
@@ -57,6 +63,7 @@ void keep_explainable(std::vector<Case>& cases) {
     c.is_assumed_serial = c.backend_kind().can.set_threads && !c.is_set("adds") &&
                           c.threads() == 0 && adds_can_meet(c);
     if (c.is_assumed_serial) c.set("threads", "1");
+    if (programs_have_huge_pages && origin_of(c).source) c.set("pages", "huge");
     if (c.runs > 0) c.runs = std::max(c.runs, kLeastRounds);
   }
 }
@@ -81,6 +88,15 @@ std::vector<std::string> keep_one_backend_for_the_host(std::vector<Case>& cases,
     return std::ranges::count(cases, open.name, &Case::backend) == 0;
   });
   return notes;
+}
+
+const Origin& origin_of(const Case& c) {
+  static const Origin kNone;
+  return c.user ? c.user->origin : kNone;
+}
+
+bool is_chain(const Case& c) {
+  return c.kernel->effect == Effect::kSums && terms_of(*c.kernel) == Terms::kChained;
 }
 
 Accesses::Accesses(const Case& c, Pattern its_pattern)

@@ -14,12 +14,19 @@ namespace spatter::explain {
 void ask_as_given(Request& request, const LibraryFlags& flags);
 
 /// Drops the cases that have no indices, and gives the others one workset. Adds that can meet get
-/// one thread, unless the user said how threads share them. Throws InputError.
-void keep_explainable(std::vector<Case>& cases);
+/// one thread, unless the user said how threads share them. A program's loop gets the pages that
+/// the system gives a program. Throws InputError.
+void keep_explainable(const Request& request, std::vector<Case>& cases);
 
 /// Drops the cases of a second backend on the host's CPUs. Returns a note for each such backend.
 std::vector<std::string> keep_one_backend_for_the_host(std::vector<Case>& cases,
                                                        OpenDevices& devices);
+
+/// The defaults, for a case that is no deck's entry.
+const Origin& origin_of(const Case& c);
+
+/// Whether each address waits for the load before it, so that none is known in advance.
+bool is_chain(const Case& c);
 
 /// The accesses of a case, and which of them belong together.
 struct Accesses {

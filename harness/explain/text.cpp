@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "harness/explain/changes.hpp"
 #include "text/columns.hpp"
 #include "text/number.hpp"
 #include "text/text.hpp"
@@ -67,11 +68,9 @@ std::string table(const std::vector<Finding>& findings) {
                          : finding.change);
       continue;
     }
-    const double passes = std::ceil(finding.passes_to_pay.value_or(0));
     lines += row(finding.change, fmt::format("{:.2f}x", value),
                  fmt::format("{:.2f} to {:.2f}", low, high),
-                 passes > 0 ? fmt::format("{:.0f} pass{}", passes, passes > 1 ? "es" : "") : "",
-                 finding.what);
+                 finding.passes_to_pay ? passes_text(*finding.passes_to_pay) : "", finding.what);
   }
   if (!lines.empty())
     lines.insert(0, row("Change", "Speed-up", "95% interval", "Pays after", "How"));
@@ -80,7 +79,62 @@ std::string table(const std::vector<Finding>& findings) {
   return lines + in_order;
 }
 
+// Those that can simply be applied come first, and then a table for each thing that others need.
+std::string tables(const std::vector<Finding>& findings) {
+  std::vector<std::pair<std::string_view, std::vector<Finding>>> groups(1);
+  for (const Finding& finding : findings) {
+    const std::string_view needs =
+        finding.gains() || finding.needs == kSerialLoop ? std::string_view(finding.needs) : "";
+    auto group = std::ranges::find(groups, needs, [](const auto& each) { return each.first; });
+    if (group == groups.end()) group = groups.insert(group, {needs, {}});
+    group->second.push_back(finding);
+  }
+  std::string text;
+  for (const auto& [needs, group] : groups) {
+    const std::string lead = needs == kSerialLoop
+                                 ? "Adds meet, so the loop was taken to be serial. If it is, these "
+                                   "use the other cores; if not, say how it adds with --adds."
+                                 : fmt::format("Only with {}:", needs);
+    text += (needs.empty() ? "" : "\n" + wrapped("  ", lead, 2)) + table(group);
+  }
+  return text;
+}
+
+std::string threads_of(const Measurement& m) {
+  return m.workers == 1 ? " on one thread" : fmt::format(" on each of {} threads", m.workers);
+}
+
+std::string in_the_program(const Case& c) {
+  const Origin& origin = origin_of(c);
+  std::vector<std::string> facts;
+  if (origin.share) facts.push_back(percent_of_time(*origin.share) + " of the time");
+  if (origin.seconds) facts.push_back(duration(*origin.seconds) + " a pass");
+  if (origin.is_computed) facts.emplace_back("computed indices");
+  return fmt::format("{}", fmt::join(facts, ", "));
+}
+
 }  // namespace
+
+std::string line_of(const SourceLine& source) {
+  if (source.line == 0) return source.function;
+  return fmt::format("{}:{}", source.file.substr(source.file.rfind('/') + 1), source.line);
+}
+
+std::string place_of(const Case& c) {
+  const std::optional<SourceLine>& source = origin_of(c).source;
+  if (!source) return c.pattern_name();
+  const bool has_both = source->line != 0 && !source->function.empty();
+  return fmt::format("{}{} ({})", line_of(*source), has_both ? " in " + source->function : "",
+                     c.pattern_name());
+}
+
+std::string percent_of_time(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
+}
+
+std::string passes_text(double passes) {
+  return passes > 1 ? fmt::format("{:.0f} passes", std::ceil(passes)) : "1 pass";
+}
 
 std::string title_of(const Case& c) {
   std::string text =
@@ -109,43 +163,45 @@ std::string describe(const Subject& subject, const Locality& locality) {
   if (rooms.empty()) rooms.emplace_back("the device does not give the size of its cache");
   text +=
       item("Footprint", fmt::format("{}: {}", size(locality.footprint), fmt::join(rooms, ", ")));
-  if (const auto& tlb = locality.tlb) {
-    text += item(
-        "Pages",
-        fmt::format("{}: {} the TLB's reach ({}, {} {} entries)", size(locality.page_footprint),
-                    against(locality.page_footprint, tlb->bytes), size(tlb->bytes),
-                    locality.is_tlb_assumed ? "if it has" : "with", locality.tlb_entries));
-    shares.push_back(fmt::format("{} for {}", tlb->name, percent(tlb->hit_share)));
-  }
   if (!shares.empty())
     text += item("Reuse", fmt::format("the distance fits {} of accesses", fmt::join(shares, ", ")));
   if (subject.plan.compressed) text += item("Compressed", "its pages were renumbered, to fit");
   return text;
 }
 
-std::string describe(const Explanation& explanation, const Measurement& given, bool is_host) {
-  const std::string where = !is_host ? ""
-                            : given.workers == 1
-                                ? " on one thread"
-                                : fmt::format(" on each of {} threads", given.workers);
-  std::vector<Finding> changes;
-  std::vector<Finding> threaded;
-  for (const Finding& finding : explanation.findings)
-    (finding.needs == kSerialLoop ? threaded : changes).push_back(finding);
-  std::string tables = table(changes);
-  if (!threaded.empty()) {
-    tables += "\n" +
-              wrapped("  ",
-                      "Adds meet, so the loop was taken to be serial. If it is, these use the "
-                      "other cores; if not, say how it adds with --adds.",
-                      2) +
-              table(threaded);
+std::string describe(const Explanation& explanation, const CaseResult& given, bool is_host) {
+  const Measurement& m = given.typical();
+  std::string text;
+  if (explanation.source) text += item("Source", place_of(*given.c));
+  if (const std::string real = in_the_program(*given.c); !real.empty())
+    text += item("Program", real);
+  text += item("As given",
+               fmt::format("{} a pass: {} ns an access{}", duration(m.mean_seconds()),
+                           figure(m.nanoseconds_per_access()), is_host ? threads_of(m) : ""));
+  return fmt::format("{}\n{}\n{}", text, tables(explanation.findings),
+                     wrapped("  ", explanation.limit.evidence, 2));
+}
+
+std::string describe_briefly(const Explanation& explanation, const CaseResult& given) {
+  const Case& c = *given.c;
+  const Measurement& m = given.typical();
+  std::string text = wrapped("", place_of(c), 4);
+  if (const std::string real = in_the_program(c); !real.empty()) text += item("Program", real);
+  text += item("Replay",
+               fmt::format("{} a pass: {} of {} accesses over {}{}", duration(m.mean_seconds()),
+                           c.kernel->name, m.accesses, format_bytes(m.line_bytes),
+                           m.threads > 0 ? ", on " + counted(m.threads, "thread") : ""));
+  if (explanation.withheld) return text + item("No advice", *explanation.withheld);
+  std::vector<std::string> gains;
+  for (const Finding& finding : explanation.findings) {
+    if (finding.gains())
+      gains.push_back(fmt::format("{} {:.2f}x{}", finding.change, finding.speedup.value,
+                                  finding.needs.empty() ? "" : " (if it can be done)"));
   }
-  return fmt::format(
-      "{}\n{}\n{}",
-      item("As given", fmt::format("{} a pass: {} ns an access{}", duration(given.mean_seconds()),
-                                   figure(given.nanoseconds_per_access()), where)),
-      tables, wrapped("  ", explanation.limit.evidence, 2));
+  return text +
+         item("It gains", gains.empty() ? "from no change that was tried"
+                                        : fmt::format("{}", fmt::join(gains, ", "))) +
+         wrapped("  ", explanation.limit.evidence, 2);
 }
 
 std::string why_no_row(const CaseResult& result) {

@@ -13,7 +13,22 @@ std::string title_of(const Case& c);
 std::string describe(const Subject& subject, const Locality& locality);
 
 /// The time as given, the table of changes, and the limit.
-std::string describe(const Explanation& explanation, const Measurement& given, bool is_host);
+std::string describe(const Explanation& explanation, const CaseResult& given, bool is_host);
+
+/// A few lines for one of a program's many entries, with their own title.
+std::string describe_briefly(const Explanation& explanation, const CaseResult& given);
+
+/// "force.cpp:327", with no folder, or the function where the line is not known.
+std::string line_of(const SourceLine& source);
+
+/// "force.cpp:327 in compute (app.3)", or the entry's name alone.
+std::string place_of(const Case& c);
+
+/// "65%", and "0.4%" for a small one.
+std::string percent_of_time(double share);
+
+/// "12 passes".
+std::string passes_text(double passes);
 
 std::string why_no_row(const CaseResult& result);
 

@@ -163,17 +163,20 @@ std::map<const Case*, double> CaseRunner::measure_baselines_alone(
   return rates;
 }
 
+bool CaseRunner::measures_baselines(const Comparison& comparison, const OpenDevice& open) const {
+  return settings_.wants_baselines && comparison.wants_baselines && !open.given_stream;
+}
+
 void CaseRunner::set_up(Comparison& comparison) {
   if (current_ == &comparison) return;
   release();
   baselines_before_.clear();
   const std::vector<const Case*> cases = cases_left(comparison);
-  baselines_.keep_only_for(cases);
+  baselines_.keep_only_for(std::span(cases).first(comparison.wants_baselines ? cases.size() : 0));
   bool has_copy = false;
   for (const Case* c : cases) {
     OpenDevice& open = devices_.of(c->backend);
-    if (settings_.wants_baselines && !open.given_stream && baselines_.prepare(*c, open))
-      has_copy = true;
+    if (measures_baselines(comparison, open) && baselines_.prepare(*c, open)) has_copy = true;
   }
   try {
     allocate(cases, !has_copy);
@@ -242,7 +245,7 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
       schedule[round].push_back(comparison.schedule[round].at(&member.c()));
     OpenDevice& open = devices_.of(member.c().backend);
     const std::string kind = Baselines::kind_of(member.c());
-    if (!settings_.wants_baselines || open.given_stream || !baselines_before_.empty() ||
+    if (!measures_baselines(comparison, open) || !baselines_before_.empty() ||
         copy_of_kind.contains(kind))
       continue;
     if (const auto copy = baselines_.prepare(member.c(), open)) {
@@ -285,11 +288,35 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
     m.stream_bytes_per_second = devices_.of(c.backend).given_stream;
     if (const auto copy = copy_of_kind.find(Baselines::kind_of(c)); copy != copy_of_kind.end())
       m.stream_bytes_per_second = copy->second.second / rounds.baseline_seconds[copy->second.first];
-    const auto partner = std::ranges::find(members, c.partner(),
-                                           [](const Member& other) { return other.c().name(); });
-    if (partner != members.end() && schedule.size() > 1)
-      m.speedup = paired_ratio(rounds.kernels[partner - members.begin()].rounds, m.timings.rounds);
   }
+  for (Member& member : members) {
+    const auto partner = std::ranges::find(members, member.c().partner(),
+                                           [](const Member& other) { return other.c().name(); });
+    if (partner == members.end() || schedule.size() < 2) continue;
+    member.measurement.speedup =
+        paired_ratio(partner->measurement.timings.rounds, credited_rounds(member, members));
+  }
+}
+
+// Where a prefetching loop also ran without its hints, it gets no credit for what that loop gains
+// over the plain one.
+std::vector<double> CaseRunner::credited_rounds(const Member& member,
+                                                const std::vector<Member>& members) {
+  const auto twin = [&](std::string_view impl, bool lacks_hints) {
+    return std::ranges::find_if(members, [&](const Member& other) {
+      return other.experiment == member.experiment && other.c().allocator == member.c().allocator &&
+             other.c().text("impl") == impl && other.c().lacks_hints == lacks_hints;
+    });
+  };
+  std::vector<double> rounds = member.measurement.timings.rounds;
+  const auto plain = twin(kPlain, false);
+  const auto unhinted = twin(member.c().text("impl"), true);
+  if (plain == members.end() || unhinted == members.end()) return rounds;
+  const std::vector<double>& before = plain->measurement.timings.rounds;
+  const std::vector<double>& after = unhinted->measurement.timings.rounds;
+  if (paired_ratio(before, after).value <= 1) return rounds;
+  for (std::size_t i = 0; i < rounds.size(); ++i) rounds[i] *= before[i] / after[i];
+  return rounds;
 }
 
 void CaseRunner::measure_power_and_check(Member& member) {

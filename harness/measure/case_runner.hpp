@@ -8,6 +8,7 @@ namespace spatter {
 /// Cases that take turns in the same rounds. Those of one Case::group() share their buffers.
 struct Comparison {
   std::vector<CaseResult> results;
+  bool wants_baselines = true;
   // These may be set, to show progress.
   std::function<void()> on_repetition = {};
   std::function<void(const Case&)> on_turn = {};  ///< before a case's trial and each of its samples
@@ -52,9 +53,12 @@ class CaseRunner {
 
   void allocate(const std::vector<const Case*>& cases, bool may_compress);
   std::map<const Case*, double> measure_baselines_alone(const std::vector<const Case*>& cases);
+  bool measures_baselines(const Comparison& comparison, const OpenDevice& open) const;
   void set_up(Comparison& comparison);
   std::vector<Member> warm_up(Comparison& comparison);
   void time(Comparison& comparison, std::vector<Member>& members);
+  static std::vector<double> credited_rounds(const Member& member,
+                                             const std::vector<Member>& members);
   void measure_power_and_check(Member& member);
   std::vector<Member> attempt(Comparison& comparison);
   void warn_of(const CaseResult& result);

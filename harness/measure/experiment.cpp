@@ -123,6 +123,12 @@ void Experiment::require(std::size_t placement, const Tuning& tuning) {
 }
 
 Tuning Experiment::tune(const Case& c, const std::optional<Tuning>& partners) {
+  if (c.lacks_hints) {
+    if (!partners) throw Skip("there is no loop to take the prefetches out of");
+    Tuning unhinted = *partners;
+    unhinted.prefetch_level = Tuning::kNoHints;
+    return unhinted;
+  }
   // The arrays of one field are fewer than a cache's ways, so no placement favours another loop.
   if (partners && plan_.job.pattern.shape.fields == 1) return *partners;
   const std::size_t placement = placement_of(c);

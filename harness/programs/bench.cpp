@@ -72,7 +72,7 @@ std::vector<Case> select_cases(const BenchOptions& options, const Backends& back
     if (!options.explains && !options.export_deck) plain = plain_benchmarks();
     cases = expand(options.request, backends, world().size(), remarks);
     apply_filter(options.library.filter, cases, plain);
-    if (options.explains) explain::keep_explainable(cases);
+    if (options.explains) explain::keep_explainable(options.request, cases);
     if (options.library.interleaves && world().size() > 1) {
       throw InputError(
           "--benchmark_enable_random_interleaving would put the ranks in different cases");

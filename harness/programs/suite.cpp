@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/cases/expand.hpp"
-#include "harness/explain/text.hpp"
+#include "harness/explain/programs.hpp"
 #include "harness/measure/all_ranks.hpp"
 #include "harness/programs/program.hpp"
 #include "harness/report/duration.hpp"
@@ -69,16 +69,6 @@ void measure_all(std::vector<Comparison>& groups, const explain::Tools& tools, R
                    [&](Comparison& group) { report.add(std::move(group.results)); });
 }
 
-void explain_all(const std::vector<Case>& cases, const explain::Tools& tools, Report& report) {
-  for (const Case& given : cases) {
-    const auto place = fmt::format("{}/{}", &given - cases.data() + 1, cases.size());
-    explain::Explained explained = explain::explain_case(given, tools, place);
-    report.add(std::move(explained.results), explained.explanation);
-    report.say("\n");
-  }
-  if (report.count(Status::kMeasured) > 0) report.say(explain::closing_words());
-}
-
 // With nothing to time there is no baseline to measure, and no file to keep growing.
 void report_counts(const RunFacts& facts, const explain::CountedEntries& gpu_entries) {
   RunResult run{context_of(facts),
@@ -140,7 +130,11 @@ int run_suite(const BenchOptions& options, const RunFacts& facts,
   report.add(std::move(resumed));  // with none, it still starts the table
   std::optional<int> signal;
   try {
-    options.explains ? explain_all(facts.cases, tools, report) : measure_all(groups, tools, report);
+    const auto take = [&](explain::Explained explained) {
+      report.add(std::move(explained.results), explained.explanation);
+    };
+    options.explains ? explain::explain_all(facts.cases, tools, take)
+                     : measure_all(groups, tools, report);
   } catch (const Interrupted& stop) {
     signal = stop.signal;
   }

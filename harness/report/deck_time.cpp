@@ -83,7 +83,7 @@ std::string total_of(const std::map<std::string, EntryCases>& entries, const Way
         cases, [&](const auto& one) { return std::ranges::includes(way, one.first); });
     if (found == cases.end() || found->second->rows.empty()) continue;
     const CaseResult& result = *found->second;
-    total += times[name] = result.c->user->origin.weight * pass_seconds(result);
+    total += times[name] = result.c->user->origin.passes() * pass_seconds(result);
     if (std::ranges::any_of(result.rows, [&](const Json& r) { return is_disturbed(result, r); }))
       disturbed += times[name];
   }

@@ -20,6 +20,16 @@ CaseResult::CaseResult(const Case& of) : name(of.name()), c(of) {
   if (of.refusal) give_up(Status::kSkipped, *of.refusal);
 }
 
+const Measurement& CaseResult::typical() const {
+  std::vector<const Measurement*> all;
+  all.reserve(repetitions.size());
+  for (const Measurement& m : repetitions) all.push_back(&m);
+  std::ranges::stable_sort(all, {}, [](const Measurement* m) {
+    return m->speedup ? m->speedup->value : m->mean_seconds();
+  });
+  return *all[(all.size() - 1) / 2];
+}
+
 void CaseResult::give_up(Status why, std::string its_reason) {
   status = why;
   reason = std::move(its_reason);

@@ -54,6 +54,8 @@ struct CaseResult {
 
   bool is(Status other) const { return status == other; }
   bool has(Condition condition) const { return conditions.contains(condition); }
+  /// The repetition with the median speed-up, or without a partner the median time.
+  const Measurement& typical() const;
   /// A skip or a failure drops all repetitions.
   void give_up(Status why, std::string its_reason);
   /// "failed", or "skipped" for any other case that has no rows.

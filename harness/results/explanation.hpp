@@ -10,9 +10,6 @@
 namespace spatter::explain {
 
 /// What one change did.
-/// What the ways to use other cores need, where the row as given was taken to have one thread.
-inline constexpr std::string_view kSerialLoop = "a loop that is serial today";
-
 struct Finding {
   /// Separate buffers alone move a row by nearly this much.
   static constexpr double kLeastRatio = 1.05;
@@ -20,10 +17,12 @@ struct Finding {
   std::string change;
   std::string what;
   Interval speedup;
-  bool is_same = false;  ///< the accesses were in that order already
+  bool is_same = false;      ///< the accesses were in that order already
+  bool is_combined = false;  ///< of several changes, which `what` lists
   /// Of a reordering: its time over what it saves in a pass.
   std::optional<double> passes_to_pay = {};
-  std::string needs = {};  ///< what the program must allow, if anything
+  std::string needs = {};                      ///< what the program must allow, if anything
+  std::optional<double> program_speedup = {};  ///< where the entry has a share
 
   bool gains() const { return !is_same && speedup.low > 1 && speedup.value >= kLeastRatio; }
   bool loses() const { return !is_same && speedup.high < 1 && speedup.value <= 1 / kLeastRatio; }
@@ -45,10 +44,13 @@ struct RequestCounts {
 /// What --explain found of one row as given.
 struct Explanation {
   std::string name;
-  Limit limit;                             ///< empty if the row was counted, and not timed
-  std::vector<Finding> findings;           ///< best first
+  Limit limit = {};  ///< empty if the row was only counted, or the advice is withheld
+  std::vector<Finding> findings = {};      ///< best first
   std::vector<RequestCounts> counts = {};  ///< as given, and then after each change
   std::optional<SourceLine> source = {};
+  std::optional<double> share = {};             ///< of the real program's time
+  std::optional<double> replay_over_real = {};  ///< the replay's time, over the real loop's
+  std::optional<std::string> withheld = {};     ///< why there are no findings
 };
 
 }  // namespace spatter::explain

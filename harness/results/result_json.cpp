@@ -37,7 +37,7 @@ Json facts_of(const CaseResult& result) {
   if (!result.digest.empty()) json["digest"] = result.digest;
   if (c.user && !c.user->title.empty()) json["title"] = c.user->title;
   if (c.user && !c.user->deck.empty())
-    json.update({{"deck", c.user->deck}, {"weight", c.user->origin.weight}});
+    json.update({{"deck", c.user->deck}, {"weight", c.user->origin.passes()}});
   return json;
 }
 
@@ -70,14 +70,19 @@ Json json_of(const explain::Explanation& explanation) {
                        {"speedup_high", finding.speedup.high},
                        {"needs", finding.needs.empty() ? Json() : Json(finding.needs)}});
     if (finding.passes_to_pay) changes.back()["passes_to_pay"] = *finding.passes_to_pay;
+    if (finding.program_speedup) changes.back()["program_speedup"] = *finding.program_speedup;
   }
-  const bool is_timed = explanation.counts.empty();
+  const bool has_limit = !explanation.limit.name.empty();
   Json json = {{"name", explanation.name},
-               {"limit", is_timed ? Json(explanation.limit.name) : Json()},
-               {"evidence", is_timed ? Json(explanation.limit.evidence) : Json()},
-               {"changes", changes}};
+               {"limit", has_limit ? Json(explanation.limit.name) : Json()},
+               {"evidence", has_limit ? Json(explanation.limit.evidence) : Json()},
+               {"withheld", explanation.withheld ? Json(*explanation.withheld) : Json()},
+               {"changes", changes},
+               {"source", Json()}};
   if (const auto& at = explanation.source)
     json["source"] = {{"file", at->file}, {"line", at->line}, {"function", at->function}};
+  if (explanation.share) json["share"] = *explanation.share;
+  if (explanation.replay_over_real) json["replay_over_real"] = *explanation.replay_over_real;
   for (const explain::RequestCounts& counts : explanation.counts) {
     json["counts"].push_back({{"change", counts.change.empty() ? Json() : Json(counts.change)},
                               {"sectors_per_request", counts.sectors},

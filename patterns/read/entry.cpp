@@ -156,7 +156,7 @@ Origin Entry::origin() const {
     return position_among(text("device").value_or("cpu"), {"cpu", "gpu"}) == 1;
   };
   return {.source = source(),
-          .weight = real("weight", "1e-15", "1e15").value_or(1),
+          .weight = real("weight", "1e-15", "1e15"),
           .share = real("share", "0", "1"),
           .seconds = real("seconds", "0", "1e9"),
           .is_computed = is_on("computed"),

@@ -21,11 +21,13 @@ struct SourceLine {
 /// What a deck says of the program's loop that an entry replays.
 struct Origin {
   std::optional<SourceLine> source = {};
-  double weight = 1;                   ///< how often the program runs the entry
+  std::optional<double> weight = {};   ///< how often the program runs the entry
   std::optional<double> share = {};    ///< of the program's wall time
   std::optional<double> seconds = {};  ///< that the program takes for one pass
   bool is_computed = false;            ///< the program reads the indices from no list
   bool is_gpu = false;
+
+  double passes() const { return weight.value_or(1); }
 };
 
 /// One entry of a deck: values by key, as they were written. Errors are InputErrors that name the

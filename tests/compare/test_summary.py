@@ -223,6 +223,65 @@ def test_explanation_without_a_gain_recommends_nothing(saved):
     assert "No change that was tried" in opening(saved(*cases, explanations=[entry]))[0]
 
 
+def disturb(case):
+    for row in case:
+        row["cpu_wait_pct"] = 40
+
+
+def test_explanation_rests_on_no_disturbed_row(saved):
+    cases, entry = sweeps.explained(aos=2.8, sort=1.5)
+    disturb(cases[1])
+    text, _ = opening(saved(*cases, explanations=[entry]))
+    assert "change is sort" in text and "aos" not in text and "leaves out 1 disturbed row" in text
+    disturb(cases[0])
+    text, _ = opening(saved(*cases, explanations=[entry]))
+    assert "edges fields:3 was disturbed" in text and "limited" not in text and "sort" not in text
+
+
+def loop(line, share, real=1.0, **gains):
+    """A traced loop, whose changes have these gains on the program."""
+    cases, entry = sweeps.explained(f"app.{line}", **dict.fromkeys(gains, 4 + line / 100))
+    entry |= {"source": {"file": "/src/a.c", "line": line, "function": "f"}, "share": share}
+    entry |= {"replay_over_real": real} if real else {}
+    for change in entry["changes"]:
+        change |= {"program_speedup": gains[change["change"]], "needs": None}
+    return cases, entry
+
+
+def test_a_programs_page_opens_with_its_best_change_and_keeps_conditions_apart(saved):
+    small, large = loop(1, 0.2, aos=1.1), loop(2, 0.6, sort=1.8, private=1.5)
+    large[1]["changes"][0]["needs"] = "a list"
+    unlike = loop(3, 0.15, 3)
+    unlike[1].update(limit=None, withheld="the replay is slow")
+    loops = small, large, unlike
+    cases = [case for own, _ in loops for case in own]
+    path = saved(*cases, explanations=[entry for _, entry in loops])
+    assert opening(path)[0].startswith(
+        "The change private (private copies and a reduction) in the GSAdd at a.c:2 in f would make "
+        "the program 1.50x as fast. With a list, sort (the accesses in order) in the GSAdd at "
+        "a.c:2 in f would make the program 1.80x as fast. Advice is withheld for 15% of"
+    )
+    assert list(table("The program's loops", path)[2].values()) == [
+        *("GSAdd at a.c:3 in f", "15.0%", "3.00", "the replay is slow")
+    ]
+    lines = table("Limits and changes", path)
+    assert [(line["Change"], line["Program"]) for line in lines] == [
+        *(("aos", "1.10"), ("sort, with a list", "1.80"), ("private", "1.50"))
+    ]
+    disturb(large[0][0])
+    text, _ = opening(saved(*cases, explanations=[entry for _, entry in loops]))
+    assert text.startswith("The change aos") and "leaves out 1 disturbed row" in text
+
+
+@pytest.mark.parametrize(
+    ("real", "gain", "words"),
+    [(None, 1.3, "program at most 1.30x as fast"), (1, 1.02, "No change that can simply be")],
+)
+def test_a_programs_gain_is_a_bound_without_real_times_and_may_be_none(saved, real, gain, words):
+    cases, entry = loop(1, 0.5, real, sort=gain)
+    assert words in opening(saved(*cases, explanations=[entry]))[0]
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -10,11 +10,13 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
+Interval about(double gain) { return {gain, 0.98 * gain, 1.02 * gain}; }
+
 // A random gather from memory, a line for each access.
 Evidence scattered() {
   return {.nanoseconds = 45,
-          .huge_gain = 1.05,
-          .cached_gain = 50,
+          .huge_gain = about(1.05),
+          .cached_gain = about(50),
           .far_bytes = 80,
           .scattered_lines = 1,
           .memory_bytes_per_second = 3.5e9,
@@ -32,18 +34,24 @@ TEST(Limit, IsLatencyWithTheMissesInFlightOfLittlesLaw) {
 
 TEST(Limit, IsTheCauseWhoseRemovalGainsMostAndTheOtherIsNamedToo) {
   Evidence e = scattered();
-  e.huge_gain = 2;
-  e.apart_gain = 1.6;
+  e.huge_gain = about(2);
+  e.apart_gain = about(1.6);
   EXPECT_EQ(limit_of(e).name, "tlb");
   EXPECT_THAT(limit_of(e).evidence, HasSubstr("Contention counts too: it is 1.60x"));
-  e.apart_gain = 3;
+  e.apart_gain = about(3);
   EXPECT_EQ(limit_of(e).name, "contention");
   EXPECT_THAT(limit_of(e).evidence, HasSubstr("The TLB counts too: it is 2.00x"));
 }
 
+TEST(Limit, IsNoCauseWhoseGainCouldBeNone) {
+  Evidence e = scattered();
+  e.huge_gain = e.apart_gain = Interval{2, 0.9, 4.4};
+  EXPECT_EQ(limit_of(e).evidence, limit_of(scattered()).evidence);
+}
+
 TEST(Limit, IsTheTlbSoonerForDataInTheCoresCaches) {
   Evidence e = scattered();
-  e.huge_gain = 1.3;
+  e.huge_gain = about(1.3);
   EXPECT_EQ(limit_of(e).name, "latency");
   e.far_bytes = 0;
   EXPECT_EQ(limit_of(e).name, "tlb");
@@ -64,10 +72,10 @@ TEST(Limit, IsBandwidthSoonerForLinesThatComeInOrder) {
 
 TEST(Limit, IsTheCoreWhenACacheWouldNotHelp) {
   Evidence e = scattered();
-  e.cached_gain = 1.1;
+  e.cached_gain = about(1.1);
   EXPECT_EQ(limit_of(e).name, "core");
   EXPECT_THAT(limit_of(e).evidence, Not(HasSubstr("disagree")));
-  e.cached_gain = 3;
+  e.cached_gain = about(3);
   e.far_bytes = e.scattered_lines = e.memory_bytes_per_second = 0;
   EXPECT_EQ(limit_of(e).name, "core");
   EXPECT_THAT(limit_of(e).evidence, HasSubstr("disagree"));

@@ -19,7 +19,8 @@ namespace spatter::test {
 /// - late-start: a pass takes 100 ns and a run 3 us more, but the second placement's first `after`
 ///   runs 1 ms more.
 /// - model: an access takes 100 ns, but half that with floats and a third on huge pages. Under
-///   slow-model it takes a quarter more.
+///   slow-model it takes a quarter more. Under loop-model any loop but the plain one takes half the
+///   time, and a third of that where it prefetches.
 class FaultyBackend final : public Backend {
  public:
   using Choose = std::function<bool(const Job&)>;
@@ -127,7 +128,10 @@ class FaultyBackend final : public Backend {
       }
       if (fault.ends_with("model")) {
         real->run(tuning, workset, passes);
-        return (fault == "model" ? 1e-7 : 1.25e-7) * job.pattern.shape.element_bytes / 8 *
+        double each = fault == "slow-model" ? 1.25e-7 : 1e-7;
+        if (fault == "loop-model" && tuning.variant != "plain")
+          each /= tuning.prefetches() && tuning.prefetch_level != Tuning::kNoHints ? 6 : 2;
+        return each * job.pattern.shape.element_bytes / 8 *
                static_cast<double>(passes * job.pattern.elements()) /
                (job.pages == Pages::kHuge ? 3 : 1);
       }

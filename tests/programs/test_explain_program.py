@@ -1,8 +1,163 @@
 """--explain on the deck of a whole program."""
 
+import json
+import random
+
 import pytest
 
-from harness import BENCH, run, write_deck
+from harness import BENCH, FAULTY, run, write_deck
+
+ACCESSES = 1000
+# On the planted clock a replay takes this long. It is 3x as fast on huge pages, and 2x with floats.
+REPLAY = 1e-4
+INDICES = random.Random(1).choices(range(500), k=ACCESSES)
+
+
+def entry(line, **keys):
+    source = {"file": "/src/app.c", "line": line, "function": f"f{line}"}
+    return {"pattern": INDICES, "count": 1, "source": source} | keys
+
+
+class Explained:
+    def __init__(self, folder, entries, *flags, fault="model", env=None):
+        deck, out = write_deck(folder, entries, "app.json"), folder / "r.json"
+        quick = ["--backend=openmp", "--stream=10000", "--benchmark_min_time=3x"]
+        self.text = run(
+            *(FAULTY, f"--deck={deck}", "--explain", f"--benchmark_out={out}", *quick, *flags),
+            env={"FAULT": fault, "OMP_NUM_THREADS": 2} | (env or {}),
+        ).stdout
+        assert max(map(len, self.text.splitlines())) <= 100
+        self.summary = " ".join(self.text.partition("Summary of app")[2].split())
+        self.document = json.loads(out.read_text())
+        self.loops = {e["source"]["line"]: e for e in self.document["explanations"] if e["source"]}
+
+    def changes(self, line):
+        return {change["change"]: change for change in self.loops[line]["changes"]}
+
+    def rows(self, number):
+        return [row for row in self.document["benchmarks"] if f"/app.{number}/" in row["name"]]
+
+
+@pytest.fixture
+def explain(tmp_path):
+    return lambda *arguments, **options: Explained(tmp_path, *arguments, **options)
+
+
+def test_the_program_saves_what_the_replay_saves_and_no_more_than_its_loop_takes(explain):
+    found = explain(
+        [
+            entry(1, share=0.15, seconds=REPLAY / 1.25),
+            entry(2, share=0.6, seconds=REPLAY / 0.75),
+            entry(3, share=0.04, seconds=REPLAY),
+            entry(4, share=0.02, seconds=REPLAY),
+        ]
+    )
+    assert list(found.loops) == [2, 1, 3]
+    assert [(e["share"], e["replay_over_real"], e["withheld"]) for e in found.loops.values()] == [
+        (0.6, pytest.approx(0.75), None),
+        (0.15, pytest.approx(1.25), None),
+        (0.04, pytest.approx(1), None),
+    ]
+    assert found.changes(2)["huge-pages"]["program_speedup"] == pytest.approx(1 / 0.7)
+    assert found.changes(1)["huge-pages"]["program_speedup"] == pytest.approx(1 / 0.9)
+    (skipped,) = found.document["not_measured"]
+    assert "/app.3/" in skipped["name"] and "2.0% of the time" in skipped["reason"]
+    in_order = [
+        "1.43x huge-pages 60% app.c:2 in f2 (app.1)",
+        "1.11x huge-pages 15% app.c:1 in f1 (app.0)",
+        "Only if the algorithm allows it",
+        "1.29x f32 60% app.c:2",
+        "Little to gain in app.c:3 in f3 (app.2), 4.0%",
+        "Skipped: 1 entry under 3%",
+        "19% of its time outside",
+    ]
+    places = [found.summary.index(words) for words in in_order]
+    assert places == sorted(places) and "at most" not in found.summary
+    assert "Footprint" not in found.text
+
+
+@pytest.mark.parametrize(
+    ("ratio", "reason"), [(1.6, "takes 1.60x the real loop's time"), (0.4, "explains only 40%")]
+)
+def test_a_replay_that_is_unlike_its_loop_gives_no_advice(explain, ratio, reason):
+    found = explain([entry(1, share=0.9, seconds=REPLAY / ratio)])
+    assert reason in found.loops[1]["withheld"] and reason in found.summary
+    assert (found.loops[1]["limit"], found.changes(1), len(found.rows(0))) == (None, {}, 1)
+    assert "There is no advice" in found.summary and "nothing to gain" not in found.summary
+
+
+def test_it_can_say_that_there_is_nothing_to_gain(explain):
+    found = explain([entry(1, share=0.01, seconds=REPLAY), entry(2, share=0.02, seconds=REPLAY)])
+    assert list(found.loops) == [2] and "There is nothing to gain" in found.summary
+
+
+def test_without_real_times_a_gain_is_a_bound(explain):
+    found = explain([entry(1, weight=2), entry(2, weight=90), entry(3, weight=8)])
+    assert list(found.loops) == [2, 3] and len(found.rows(0)) == 1
+    assert "at most 2.50x huge-pages 90% app.c:2" in found.summary
+    assert "estimated from the entries' weighted times" in found.summary
+    assert not {"share", "replay_over_real"} & found.loops[2].keys()
+    assert "program_speedup" not in found.changes(2)["huge-pages"]
+
+
+def test_the_real_time_is_not_held_against_other_accesses(explain):
+    found = explain([entry(1, share=0.6, seconds=REPLAY)], "--pattern-size=100")
+    assert "replay_over_real" not in found.loops[1] and "at most 1.67x" in found.summary
+
+
+def test_a_collection_of_patterns_has_each_explained_in_full(explain):
+    found = explain([{"pattern": INDICES, "count": 99}, {"pattern": INDICES, "count": 1}])
+    assert found.text.count("Footprint") == 2 and "at most" in found.summary
+
+
+def test_only_what_can_be_done_is_offered(explain):
+    found = explain(
+        [
+            entry(1, share=0.1),
+            entry(2, share=0.1, computed=True),
+            entry(3, share=0.1, kernel="GatherChain", bag=10),
+            entry(4, share=0.1, kernel="Count", adds="owned"),
+            entry(5, share=0.1, kernel="ScatterAdd", **{"omp-threads": 1}),
+            entry(6, share=0.1, kernel="ScatterAdd", adds="atomic"),
+        ]
+    )
+    ahead = {"sort", "renumber", "prefetch"}
+
+    def offered(line, has_needs):
+        names = {name for name, c in found.changes(line).items() if bool(c["needs"]) == has_needs}
+        assert has_needs or {"huge-pages", "padded"} <= names
+        return names - {"huge-pages", "padded"}
+
+    assert [(offered(line, False), offered(line, True)) for line in range(1, 7)] == [
+        (ahead | {"i32"}, {"f32"}),
+        (set(), ahead | {"f32"}),
+        (set(), {"f32"}),
+        (ahead | {"i32"}, set()),
+        (ahead | {"i32"}, {"f32"}),
+        (ahead | {"i32", "private"}, {"f32", "owned"}),
+    ]
+
+
+def test_prefetch_takes_no_credit_for_its_unrolled_loop(explain):
+    found = explain([entry(1), entry(2, computed=True, fields=2)], fault="loop-model")
+    gains = {name: round(change["speedup"], 6) for name, change in found.changes(1).items()}
+    assert (gains["prefetch"], gains["combined"]) == (3, 9)
+    assert found.changes(2)["prefetch"]["speedup"] == pytest.approx(3)
+    assert "combined" not in found.changes(2) and not found.document["not_measured"]
+
+
+@pytest.mark.parametrize(
+    ("mode", "flags", "is_offered"),
+    [("[always] madvise", [], False), ("[always]", ["--pages=base"], True), ("[never]", [], True)],
+)
+def test_a_program_that_has_huge_pages_is_not_told_to_ask_for_them(
+    explain, tmp_path, mode, flags, is_offered
+):
+    setting = tmp_path / "sys/kernel/mm/transparent_hugepage/enabled"
+    setting.parent.mkdir(parents=True)
+    setting.write_text(mode)
+    found = explain([entry(1)], *flags, env={"SPATTER_SYSTEM_ROOT": tmp_path})
+    assert ("huge-pages" in found.changes(1)) == is_offered
 
 
 @pytest.mark.parametrize(

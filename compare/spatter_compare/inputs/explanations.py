@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import at_place
-from .documents import Object, field, number, objects, optional_interval
+from .documents import Object, field, number, objects, optional_interval, optional_number
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,24 @@ class RequestCounts:
 
 
 @dataclass(frozen=True)
+class Change:
+    name: str
+    speedup: Speedup  # of the replay
+    needs: str | None  # what the program must allow
+    program_speedup: float | None
+
+
+@dataclass(frozen=True)
 class Explanation:
     name: str  # of the row as given
-    limit: str | None  # None for a GPU's entry that was counted, and not timed
-    changes: list[tuple[str, Speedup]]  # best first
+    limit: str | None  # None if the entry was only counted, or the advice is withheld
+    changes: list[Change]  # best first
     counts: list[RequestCounts]
     source: str  # "app.cu:12", or empty
-    needs: dict[str, str]  # by change: what the program must allow
+    function: str
+    share: float | None  # of the real program's time
+    replay_over_real: float | None  # without it, a gain on the program is only a bound
+    withheld: str | None
 
 
 def speedup_of(parent: Object) -> Speedup:
@@ -50,13 +61,27 @@ def _counts(explanation: Object) -> list[RequestCounts]:
     return counts
 
 
-def _source(explanation: Object) -> str:
+def _source(explanation: Object) -> tuple[str, str]:
+    """The line and its function, or the function alone in place of the line."""
     if explanation.get("source") is None:
-        return ""
+        return "", ""
     source = field(explanation, "source", dict)
     with at_place("source"):
-        line = int(number(source, "line", 0))
-        return f"{field(source, 'file', str)}:{line}" if line else field(source, "function", str)
+        line, function = int(number(source, "line", 0)), field(source, "function", str)
+        return (f"{field(source, 'file', str)}:{line}", function) if line else (function, "")
+
+
+def _optional_text(parent: Object, key: str) -> str | None:
+    return _text_or_none(parent, key) if key in parent else None
+
+
+def _changes(explanation: Object) -> list[Change]:
+    changes = []
+    for place, item in enumerate(objects(explanation, "changes")):
+        with at_place(f"changes[{place}]"):
+            needs, gain = _optional_text(item, "needs"), optional_number(item, "program_speedup")
+            changes.append(Change(field(item, "change", str), speedup_of(item), needs, gain))
+    return changes
 
 
 def explanations_of(document: Object) -> list[Explanation]:
@@ -64,14 +89,16 @@ def explanations_of(document: Object) -> list[Explanation]:
     items = objects(document, "explanations") if "explanations" in document else []
     for index, item in enumerate(items):
         with at_place(f"explanations[{index}]"):
-            changes, needs = [], {}
-            for place, change in enumerate(objects(item, "changes")):
-                with at_place(f"changes[{place}]"):
-                    changes.append((field(change, "change", str), speedup_of(change)))
-                    if change.get("needs") is not None:
-                        needs[change["change"]] = field(change, "needs", str)
-            name, limit = field(item, "name", str), _text_or_none(item, "limit")
             explanations.append(
-                Explanation(name, limit, changes, _counts(item), _source(item), needs)
+                Explanation(
+                    field(item, "name", str),
+                    _text_or_none(item, "limit"),
+                    _changes(item),
+                    _counts(item),
+                    *_source(item),
+                    share=number(item, "share", 0) if "share" in item else None,
+                    replay_over_real=optional_number(item, "replay_over_real"),
+                    withheld=_optional_text(item, "withheld"),
+                )
             )
     return explanations

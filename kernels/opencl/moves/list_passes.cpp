@@ -91,6 +91,7 @@ Index ListPasses::lanes_of(const Tuning& tuning, Operation operation) const {
 }
 
 Index ListPasses::accesses_ahead(const Tuning& tuning) const {
+  if (tuning.prefetch_level == Tuning::kNoHints) return 0;
   const Index lines_each = pattern_.shape.fields * ceil_div(pattern_.shape.row_bytes(), 64);
   return std::max<Index>(tuning.prefetch_distance / lines_each,
                          pattern_.shape.fields > 1 ? vec_of(tuning) : 1);
@@ -113,7 +114,7 @@ std::string ListPasses::unit_options(const Form& form, const Tuning& tuning) con
       "-DREPLAYS={:d}",
       access_options(form), pattern_.shape.width, pattern_.shape.fields,
       unit_width(tuning, form.operation), lanes_of(tuning, form.operation), tuning.streams(),
-      tuning.prefetches(), !by_list_);
+      tuning.prefetches() && tuning.prefetch_level != Tuning::kNoHints, !by_list_);
 }
 
 void ListPasses::add_array(Arguments& arguments, Index workset, std::size_t operand) const {

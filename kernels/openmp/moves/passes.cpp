@@ -13,6 +13,7 @@ namespace spatter {
 namespace {
 
 static_assert(kSpareEntries * sizeof(Index) <= Layout::kGuardBytes);
+static_assert(Tuning::kNoHints == kNoPrefetch);
 
 Loops tuned_row_loops(const LoopKey& key) {
   return key.shape.width == 1 ? scalar_loops(key) : row_loops(key);
