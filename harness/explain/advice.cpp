@@ -22,13 +22,26 @@ bool has_real_times(const Loop& loop) {
   return origin_of(*loop.c).share && origin_of(*loop.c).seconds;
 }
 
+double gain_on_program(const Loop& loop, const Finding& finding) {
+  return program_speedup(finding.speedup.value, loop.share, loop.explanation->replay_over_real);
+}
+
+// The changes that seem to gain enough, though their intervals allow that they gain nothing.
+std::vector<std::string_view> unsure_changes(const Loop& loop) {
+  std::vector<std::string_view> names;
+  for (const Finding& finding : loop.explanation->findings) {
+    if (finding.is_unsure() && gain_on_program(loop, finding) >= Finding::kLeastRatio)
+      names.push_back(finding.change);
+  }
+  return names;
+}
+
 // The best of a loop's changes that have needs, or of those that have none. Several changes at once
 // are more work than one, so they must gain clearly more.
 std::vector<Advice> best_for(const Loop& loop, bool has_needs) {
   std::vector<Advice> best;
   for (const Finding& finding : loop.explanation->findings) {
-    const double gain =
-        program_speedup(finding.speedup.value, loop.share, loop.explanation->replay_over_real);
+    const double gain = gain_on_program(loop, finding);
     if (finding.gains() && finding.needs.empty() != has_needs && gain >= Finding::kLeastRatio)
       best.push_back({&loop, &finding, gain});
   }
@@ -53,7 +66,7 @@ std::string advice_table(std::vector<Advice> all) {
                        finding->change, percent_of_time(loop->share), place_of(*loop->c));
     std::string how = finding->what;
     if (finding->passes_to_pay)
-      how += fmt::format("; pays after {} over one list", passes_text(*finding->passes_to_pay));
+      how += fmt::format("; pays after {}", passes_text(*finding->passes_to_pay));
     if (!finding->needs.empty()) how += "; needs " + finding->needs;
     text += advice_row("", "", "", how);
   }
@@ -63,7 +76,7 @@ std::string advice_table(std::vector<Advice> all) {
 std::string remark(std::string_view text) { return wrapped("  ", text, 4); }
 
 std::string with_share(const Loop& loop) {
-  return fmt::format("{}, {}", place_of(*loop.c), percent_of_time(loop.share));
+  return fmt::format("{}, with {} of the time", place_of(*loop.c), percent_of_time(loop.share));
 }
 
 std::string remarks_on(const Program& program) {
@@ -129,8 +142,12 @@ std::string advice_on(const Program& program) {
       const std::size_t before = plain.size() + conditional.size();
       std::ranges::copy(best_for(loop, false), std::back_inserter(plain));
       std::ranges::copy(best_for(loop, true), std::back_inserter(conditional));
-      if (plain.size() + conditional.size() == before)
+      if (const auto unsure = unsure_changes(loop); !unsure.empty()) {
+        others += remark(fmt::format("Too noisy to tell in {}: {}.", place_of(*loop.c),
+                                     fmt::join(unsure, ", ")));
+      } else if (plain.size() + conditional.size() == before) {
         others += remark(fmt::format("Little to gain in {}.", with_share(loop)));
+      }
     }
   }
   const Case& first = *program.front().c;
@@ -141,10 +158,11 @@ std::string advice_on(const Program& program) {
   } else if (!is_any_tried) {
     text += remark("There is no advice, since no replay is like its real loop.");
   } else {
-    text +=
-        remark(fmt::format("There is nothing to gain: no change that can simply be applied would "
-                           "make the program {:.2f}x as fast.",
-                           Finding::kLeastRatio));
+    text += remark(fmt::format("{} surely makes the program {:.2f}x as fast.",
+                               conditional.empty()
+                                   ? "There is nothing to gain: no change that was tried"
+                                   : "No change that can simply be applied",
+                               Finding::kLeastRatio));
   }
   if (!conditional.empty())
     text += "\n  Only if the algorithm allows it:\n" + advice_table(conditional);

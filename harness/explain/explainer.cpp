@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cmath>
 
 #include "harness/explain/changes.hpp"
 #include "harness/explain/limit.hpp"
@@ -19,8 +20,10 @@ using Clock = std::chrono::steady_clock;
 // The most that the analysis and the reordered lists take, beside the buffers.
 constexpr Index kBytesForAnIndex = 96;
 
-constexpr double kFewestRounds = 6;
-constexpr double kMostRounds = 16;
+constexpr double kSecondsAlone = 5;
+// Of a row's time: the rest goes to analysis, set-up and the winners together.
+constexpr double kPartForTheChanges = 0.4;
+constexpr double kPartForTheWinners = 0.1;
 
 // A line for each stage, which a log keeps, and on a terminal what is in hand.
 class Progress {
@@ -115,6 +118,7 @@ class Explainer {
   std::vector<CaseResult> measure(std::vector<CaseResult> pending) {
     // A row that was timed alone has had the copy beside it.
     Comparison comparison{std::move(pending), !(scope_.is_brief && given_.is(Status::kMeasured))};
+    if (scope_.seconds) comparison.most_seconds = *scope_.seconds * part_of_the_time_;
     comparison.on_turn = [&](const Case& c) {
       progress_.step(c.change ? c.change->name : c.kernel->name);
     };
@@ -122,17 +126,9 @@ class Explainer {
     return std::move(comparison.results);
   }
 
-  // Half of the time goes to set-up. A turn has an untimed pass, and some rounds are run again.
-  Index rounds_within(double seconds) const {
-    const double round = 3 * given_.typical().mean_seconds() *
-                         static_cast<double>(changes_.size() + probes_.size() + 1);
-    return static_cast<Index>(std::clamp(seconds / 2 / round, kFewestRounds, kMostRounds));
-  }
-
   // All in the same rounds as the row as given, or as many at a time as the memory holds.
   void time_in_turns(std::span<CaseResult* const> others) {
     std::vector<CaseResult> results = {CaseResult(case_)};
-    if (scope_.seconds && case_.runs == 0) results[0].c->runs = rounds_within(*scope_.seconds);
     for (const CaseResult* other : others) results.push_back(*other);
     std::vector<std::size_t> controlled;  // for each control, the place of its change
     for (std::size_t i = 0; i < others.size(); ++i) {
@@ -190,12 +186,20 @@ class Explainer {
     if (given_.is(Status::kPending)) time_in_turns({});
   }
 
+  bool leaves_much_to_gain(const Finding& finding) const {
+    return !finding.program_speedup ||
+           program_speedup(INFINITY, origin_of(case_).share.value(), replay_over_real_) >=
+               Finding::kLeastRatio * *finding.program_speedup;
+  }
+
   void time_winners_together() {
     std::vector<const Changed*> winners;
     for (const Finding& finding : findings()) {
-      if (finding.gains() && finding.needs.empty())
-        winners.push_back(&*std::ranges::find(changes_, finding.change, &Changed::name));
+      if (!finding.gains() || !finding.needs.empty()) continue;
+      if (scope_.is_brief && !leaves_much_to_gain(finding)) return;
+      winners.push_back(&*std::ranges::find(changes_, finding.change, &Changed::name));
     }
+    part_of_the_time_ = kPartForTheWinners;
     const std::optional<Changed> combined = combined_change(*subject_, winners);
     if (!combined) return;
     progress_.stage("timing the winners together");
@@ -304,6 +308,7 @@ class Explainer {
   Progress progress_;
   CaseResult given_;
   std::optional<double> replay_over_real_;
+  double part_of_the_time_ = kPartForTheChanges;
   std::optional<Subject> subject_;
   Locality locality_;
   std::vector<Changed> changes_;
@@ -314,7 +319,7 @@ class Explainer {
 }  // namespace
 
 CaseResult time_alone(const Case& given, const Tools& tools) {
-  Comparison comparison{{CaseResult(given)}};
+  Comparison comparison{.results = {CaseResult(given)}, .most_seconds = kSecondsAlone};
   run_with_library({&comparison, 1}, tools.runner, tools.flags, [](Comparison&) {});
   return std::move(comparison.results.front());
 }

@@ -61,9 +61,7 @@ std::string table(const std::vector<Finding>& findings) {
                       : "  The elements are in that order already, so renumbering gains nothing.\n";
     }
     if (!finding.gains() && !finding.loses()) {
-      // A wide interval may hide a gain, so it is shown.
-      const bool is_wide = !finding.is_same && (high > 1.25 || low < 0.8);
-      idle.push_back(is_wide
+      idle.push_back(finding.is_unsure()
                          ? fmt::format("{} (unsure: {:.2f} to {:.2f})", finding.change, low, high)
                          : finding.change);
       continue;

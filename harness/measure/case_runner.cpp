@@ -12,6 +12,8 @@ namespace spatter {
 namespace {
 
 constexpr Index kMostRetries = 3;
+// Filling a cache is a small part of a pass that takes this long.
+constexpr double kPassThatWarmsItself = 0.05;
 
 std::vector<const Case*> cases_left(const Comparison& comparison) {
   std::vector<const Case*> cases;
@@ -235,6 +237,8 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
   Schedule schedule(comparison.schedule.size());
   for (const Member& member : members) {
     kernels.push_back(member.kernel);
+    if (comparison.most_seconds && member.kernel.seconds > kPassThatWarmsItself)
+      kernels.back().warm_passes = 0;
     if (comparison.on_turn) {
       kernels.back().run = [&](Index passes) {
         comparison.on_turn(member.c());
@@ -254,6 +258,7 @@ void CaseRunner::time(Comparison& comparison, std::vector<Member>& members) {
     }
   }
   Effort effort = settings_.effort;
+  effort.most_seconds = comparison.most_seconds;
   if (members.front().c().runs > 0) effort.runs = members.front().c().runs;
   if (settings_.exact_passes > 0) effort = {.runs = settings_.exact_passes, .is_exact = true};
   const auto early_starts = [&] {
@@ -375,6 +380,8 @@ void CaseRunner::measure(Comparison& comparison) {
       return is_disturbed(member.measurement.rate(), member.measurement.cpu_wait);
     });
     if (!is_noisy || is_exact || retries == kMostRetries || !budget_.allows_retry(seconds)) break;
+    if (comparison.most_seconds.value_or(INFINITY) < seconds * static_cast<double>(retries + 2))
+      break;
     // A case that failed stays failed, and what earlier repetitions settled stays settled.
     for (const Member& member : members)
       *member.result = before.results[member.result - comparison.results.data()];

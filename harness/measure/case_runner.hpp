@@ -9,6 +9,7 @@ namespace spatter {
 struct Comparison {
   std::vector<CaseResult> results;
   bool wants_baselines = true;
+  std::optional<double> most_seconds = {};  ///< as in Effort; no retry goes past it
   // These may be set, to show progress.
   std::function<void()> on_repetition = {};
   std::function<void(const Case&)> on_turn = {};  ///< before a case's trial and each of its samples

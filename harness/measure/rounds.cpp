@@ -12,6 +12,7 @@ namespace {
 
 constexpr Index kRounds = 16;
 constexpr Index kRoundsOfLongPasses = 10;
+constexpr Index kFewestRounds = 4;
 constexpr double kLongPass = 0.1;
 constexpr double kDisturbed = 1.3;  // times the kernel's median
 constexpr std::size_t kRoundsPerBaseline = 3;
@@ -128,6 +129,14 @@ Index samples_for(double seconds, double pass_seconds, Index burst) {
       std::ceil(1.1 * std::max(seconds, 0.0) / (pass_seconds * static_cast<double>(burst))));
 }
 
+// Half as many again may be repeated.
+Index rounds_within(double seconds, std::span<const TimedKernel> kernels) {
+  double round = 0;
+  for (const TimedKernel& kernel : kernels)
+    round += kernel.seconds * static_cast<double>(kernel.burst + kernel.warm_passes);
+  return static_cast<Index>(std::clamp<double>(seconds / 1.5 / round, kFewestRounds, kRounds));
+}
+
 }  // namespace
 
 Timings take_turn(const TimedKernel& kernel, Index samples) {
@@ -145,11 +154,9 @@ RoundsResult run_rounds(std::span<const TimedKernel> kernels,
   if (schedule.empty()) {
     for (std::size_t i = 0; may_extend && i < wanted.size(); ++i)
       wanted[i] = samples_for(effort.min_seconds, kernels[i].seconds, kernels[i].burst);
-    extend(schedule, wanted,
-           effort.runs > 0 ? 1
-           : are_long      ? kRoundsOfLongPasses
-                           : kRounds,
-           effort);
+    Index least = are_long ? kRoundsOfLongPasses : kRounds;
+    if (effort.most_seconds) least = std::min(least, rounds_within(*effort.most_seconds, kernels));
+    extend(schedule, wanted, effort.runs > 0 ? 1 : least, effort);
   }
   for (;;) {
     rounds.run_the_rest(schedule);
@@ -159,7 +166,7 @@ RoundsResult run_rounds(std::span<const TimedKernel> kernels,
       const double spent = sum(timings.seconds) * static_cast<double>(timings.burst);
       return samples_for(effort.min_seconds - spent, mean(timings.seconds), timings.burst);
     });
-    if (!may_extend || std::ranges::max(wanted) == 0) return result;
+    if (!may_extend || effort.most_seconds || std::ranges::max(wanted) == 0) return result;
     // What a quick kernel still lacks is not worth many more rounds of long passes.
     extend(schedule, wanted, are_long ? 1 : std::min(kRounds, std::ranges::max(wanted)), effort);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ struct Effort {
   double min_seconds = 0;
   Index runs = 0;         ///< if not 0, the samples are a multiple of this
   bool is_exact = false;  ///< exactly `runs` samples, of which none is taken again
+  /// With long passes there are fewer rounds, to stay near this time for all kernels together.
+  std::optional<double> most_seconds = {};
 };
 
 /// The samples that each kernel takes in each round. All repetitions follow one schedule.

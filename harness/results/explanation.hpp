@@ -25,6 +25,10 @@ struct Finding {
   std::optional<double> program_speedup = {};  ///< where the entry has a share
 
   bool gains() const { return !is_same && speedup.low > 1 && speedup.value >= kLeastRatio; }
+  /// Whether its interval holds 1, and is wide enough to hide a gain or a loss.
+  bool is_unsure() const {
+    return !is_same && !gains() && !loses() && (speedup.high > 1.25 || speedup.low < 0.8);
+  }
   bool loses() const { return !is_same && speedup.high < 1 && speedup.value <= 1 / kLeastRatio; }
 };
 

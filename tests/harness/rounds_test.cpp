@@ -118,6 +118,16 @@ TEST(Rounds, MakeUpAQuickEntrantsTimeInOneRoundBesideLongPasses) {
   EXPECT_EQ(result.kernels[1].seconds.size(), 11U);
 }
 
+TEST(Rounds, AreFewerInLittleTimeButEnoughForAnInterval) {
+  const TimedKernel slow{.run = [](Index) { return std::vector{0.25}; }, .seconds = 0.25};
+  const auto rounds_in = [&](double seconds) {
+    return time_in_turns({slow, slow}, {.most_seconds = seconds}).kernels[0].rounds.size();
+  };
+  EXPECT_EQ(rounds_in(100), 10U);
+  EXPECT_EQ(rounds_in(4.5), 6U);
+  EXPECT_EQ(rounds_in(-1), 4U);
+}
+
 // The seconds of retries, if every attempt asks for three.
 double retry_seconds(const std::vector<double>& attempts) {
   RetryBudget budget;

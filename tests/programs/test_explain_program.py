@@ -67,7 +67,7 @@ def test_the_program_saves_what_the_replay_saves_and_no_more_than_its_loop_takes
         "1.11x huge-pages 15% app.c:1 in f1 (app.0)",
         "Only if the algorithm allows it",
         "1.29x f32 60% app.c:2",
-        "Little to gain in app.c:3 in f3 (app.2), 4.0%",
+        "Little to gain in app.c:3 in f3 (app.2), with 4.0%",
         "Skipped: 1 entry under 3%",
         "19% of its time outside",
     ]
