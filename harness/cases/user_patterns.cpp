@@ -90,7 +90,8 @@ class Collector {
     for (Entry& entry : read_deck(path, request_.selection, &reading)) {
       const Place place{path, fmt::format(": entry {}", number)};
       at_place(place.for_error(), [&] {
-        if ((shares += entry.origin().share.value_or(0)) > kMostShares)
+        shares += entry.origin().share.value_or(0);
+        if (shares > kMostShares)
           throw InputError(fmt::format("{}: the shares so far add up to {:.3g}, which is over 1",
                                        key_place("share"), shares));
       });
