@@ -59,7 +59,12 @@ void DeckWriter::add(std::string_view key, std::span<const Index> list, const Ba
       for (const Index index : list) whole.push_back(bases.at(repeat) + index);
     }
     std::ostringstream array;
-    write_npy(array, whole);
+    if (std::ranges::all_of(whole,
+                            [](Index index) { return std::in_range<std::int32_t>(index); })) {
+      write_npy(array, std::vector<std::int32_t>(whole.begin(), whole.end()));
+    } else {
+      write_npy(array, whole);
+    }
     const std::string name = fmt::format("{}-{}.npy", key, arrays_++);
     zip_->add(name, array.view());
     return add(key, name);
@@ -84,7 +89,11 @@ void DeckWriter::add_source(std::string_view file, Index line, std::string_view 
   out_ << R"("function": )" << json_string(function) << '}';
 }
 
-void DeckWriter::add_weight(double weight) { out_ << fmt::format(R"(, "weight": {:.6g})", weight); }
+void DeckWriter::add_real(std::string_view key, double number) {
+  out_ << fmt::format(R"(, "{}": {:.6g})", key, number);
+}
+
+void DeckWriter::add_true(std::string_view key) { out_ << fmt::format(R"(, "{}": true)", key); }
 
 void DeckWriter::start_entry(std::string_view name, const Pattern& pattern, bool atomic_writes) {
   const bool replayed =
@@ -96,7 +105,7 @@ void DeckWriter::start_entry(std::string_view name, const Pattern& pattern, bool
   }
   start_entry(name, kernel_of(pattern, replayed), replayed ? pattern.count : 1);
   if (replayed && pattern.wrap != 1) add("wrap", pattern.wrap);
-  if (atomic_writes) out_ << R"(, "atomic-writes": true)";
+  if (atomic_writes) add_true("atomic-writes");
   const auto add_side = [&](const Side& side, const std::string& own_suffix) {
     const std::string suffix = pattern.gather && pattern.scatter ? own_suffix : "";
     if (!replayed) {

@@ -36,7 +36,8 @@ class DeckWriter {
            Index repeats = 1);
   /// The key `source`. A `line` of 0 is not known, and leaves only the function.
   void add_source(std::string_view file, Index line, std::string_view function);
-  void add_weight(double weight);
+  void add_real(std::string_view key, double number);
+  void add_true(std::string_view key);
   void finish();
 
  private:

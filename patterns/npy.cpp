@@ -75,15 +75,24 @@ NpyHeader parse_npy_header(std::string_view file_start) {
   return header;
 }
 
-void write_npy(std::ostream& out, std::span<const std::int64_t> values) {
+template <class Integer>
+static void write_integers(std::ostream& out, std::span<const Integer> values) {
   constexpr char kHeaderBytes = 118;  // so that the data start at 128
-  const std::string header =
-      fmt::format("{{'descr': '{}i8', 'fortran_order': False, 'shape': ({},), }}",
-                  std::endian::native == std::endian::little ? '<' : '>', values.size());
+  const std::string header = fmt::format(
+      "{{'descr': '{}i{}', 'fortran_order': False, 'shape': ({},), }}",
+      std::endian::native == std::endian::little ? '<' : '>', sizeof(Integer), values.size());
   out << kMagic << '\1' << '\0' << kHeaderBytes << '\0'
       << fmt::format("{:<{}}\n", header, kHeaderBytes - 1);
   out.write(reinterpret_cast<const char*>(values.data()),
             static_cast<std::streamsize>(values.size_bytes()));
+}
+
+void write_npy(std::ostream& out, std::span<const std::int32_t> values) {
+  write_integers(out, values);
+}
+
+void write_npy(std::ostream& out, std::span<const std::int64_t> values) {
+  write_integers(out, values);
 }
 
 }  // namespace spatter

@@ -24,7 +24,8 @@ bool is_npy(std::string_view file_start);
 /// `file_start` must hold the whole header, which is at most 64 KiB. Throws InputError.
 NpyHeader parse_npy_header(std::string_view file_start);
 
-/// A list of 64-bit integers, as a whole .npy file.
+/// A list of integers, as a whole .npy file.
+void write_npy(std::ostream& out, std::span<const std::int32_t> values);
 void write_npy(std::ostream& out, std::span<const std::int64_t> values);
 
 }  // namespace spatter

@@ -130,8 +130,8 @@ void Trace::write_deck(std::ostream& out, DeckFormat format) const {
     for (const TracedEntry& entry : entries_of(lists)) {
       entry.write(writer, place, line->access);
       writer.add_source(shareable_path(line->source.file), line->source.line, line->function);
-      writer.add_weight(static_cast<double>(line->turns) /
-                        static_cast<double>(turns_of(sample.cost)));
+      writer.add_real(
+          "weight", static_cast<double>(line->turns) / static_cast<double>(turns_of(sample.cost)));
       writer.add("device", "gpu");
     }
   }

@@ -7,33 +7,33 @@ import shutil
 
 import numpy as np
 import pytest
-from tracing import SOURCES, TRACE, build, needs_tracer, place, trace
+from tracing import SOURCES, TRACE, build, compilers, needs_tracer, place, trace
 
-from harness import FAST, needs, rows, run
+from harness import FAST, rows, run
 
 pytestmark = needs_tracer
 ATOMIC = {"atomic", "count"}
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2", "-O3 -march=native -funroll-loops"])
 
 
-def compilers(*names):
-    return pytest.mark.parametrize("compiler", [pytest.param(n, marks=needs(n)) for n in names])
-
-
 def entry(kernel, pattern, type="f64", index="i32", **shape):
     lists = {"pattern": pattern}
     if isinstance(pattern, tuple):
         lists = {"pattern-gather": pattern[0], "pattern-scatter": pattern[1]}
-    known = {"index": index} if index else {}
+    known = {"index": index} if index else {"computed": True}
     return {"kernel": kernel, "count": 1, "type": type} | known | shape | lists
 
 
 def adding(expected, threads, is_atomic=False):
-    if not expected["kernel"].endswith("Add"):
+    if not expected["kernel"].endswith(("Add", "Count")):
         return expected
     if is_atomic or threads > 1:
         return expected | {"adds": "atomic" if is_atomic else "owned"}
     return expected | {"omp-threads": 1}
+
+
+def pattern_of(found):
+    return {key: value for key, value in found.items() if key not in ("name", "source", "weight")}
 
 
 def check(folder, source, line, expected_from):
@@ -47,12 +47,15 @@ def check(folder, source, line, expected_from):
         assert sorted(traced.entries) == sorted(expected), traced.table
         for line_, found in traced.entries.items():
             assert "sample" not in found["name"]
-            assert found == expected[line_] | {"name": found["name"]}, (threads, line_)
+            assert pattern_of(found) == expected[line_], (threads, line_)
+            assert found["weight"] == 3, (threads, line_)
+            assert line_ == f"{source}:{found['source']['line']}"
+            assert found["source"]["file"] == str(SOURCES / source)
         assert f"on {threads} thread" in traced.table
     return traced
 
 
-def in_c(own, other, ends):
+def in_c(own, other, ends, starts):
     return {
         "gather": entry("Gather", own),
         "simd": entry("Gather", own, "f32", "i64"),
@@ -64,17 +67,20 @@ def in_c(own, other, ends):
         "bags": entry("GatherSum", own[:-1], width=16, bag=4),
         "copied": entry("Gather", own, width=16),
         "shorts": entry("Gather", [i // 2 for i in own], "f32"),
-        "csr": entry("Gather", own),
+        "csr": entry("SpMV", own, offsets=starts),
         "strided": entry("Gather", [8 * i for i in range(len(own))], index=None),
         "columns": entry("Gather", [8 * i + j for j in range(8) for i in range(300)], index=None),
         "computed": entry("Gather", [i * i % 4999 for i in range(len(own))], index=None),
         "quads": entry(
-            "Gather", [e + e // 30 + k for e in range(900) for k in (0, 1, 32, 31)], fields=2
+            "GatherSum",
+            [e + e // 30 + k for e in range(900) for k in (0, 1, 32, 31)],
+            fields=2,
+            bag=4,
         ),
         "scatter": entry("Scatter", own),
         "add": entry("ScatterAdd", own),
         "atomic": entry("ScatterAdd", own),
-        "count": entry("ScatterAdd", own, "f32"),
+        "count": entry("Count", own, "f32"),
         "both": entry("GS", (own, other)),
         "push": entry("GSAdd", (own, other)),
         "edges": entry("GSAdd", ends, fields=3),
@@ -118,8 +124,8 @@ def test_a_deck_of_arrays_replays_as_its_json_does(tmp_path, compiler):
 @compilers("g++", "clang++")
 def test_cxx(tmp_path, compiler, level):
     def expected(own):
-        updates = {mark: entry("ScatterAdd", own) for mark in ("add", "atomic", "library")}
-        return {"gather": entry("Gather", own)} | updates
+        updates = {mark: entry("ScatterAdd", own) for mark in ("add", "library")}
+        return {"gather": entry("Gather", own), "atomic": entry("Count", own)} | updates
 
     traced = check(tmp_path, "loops.cpp", f"{compiler} {level} -std=c++17", expected)
     assert all(found["name"].endswith(" sweep") for found in traced.entries.values())
@@ -139,19 +145,20 @@ LISTS = {
 @compilers("gcc", "clang")
 def test_any_list_under_any_schedule(tmp_path, compiler):
     build(compiler, "-O3", "-fopenmp", SOURCES / "lists.c", "-o", tmp_path / "lists")
-    kernels = {"add": "ScatterAdd", "csr": "Gather", "triangles": "GSAdd", "corners": "Scatter"}
+    kernels = {"add": "ScatterAdd", "csr": "GatherSum", "triangles": "GSAdd", "corners": "Scatter"}
     for name, index in LISTS.items():
         draw = random.Random(1).randrange
         own = [index(i, draw) for i in range(72_000)]
         text = " ".join(map(str, [len(own), *own]))
         expected = {
             place("lists.c", mark): adding(entry(kernel, own), 3)
-            | {"name": place("lists.c", mark) + " main"}
             for mark, kernel in kernels.items()
         }
         for schedule in ("static", "dynamic,100", "guided"):
             traced = trace(tmp_path / "lists", threads=3, schedule=schedule, input=text)
-            is_right = traced.entries == expected  # pytest would take minutes to compare the lists
+            expected[place("lists.c", "csr")]["offsets"] = traced.lists[0]
+            found = {line: pattern_of(each) for line, each in traced.entries.items()}
+            is_right = found == expected  # pytest would take minutes to compare the lists
             assert is_right, f"{name}, {schedule}\n{traced.table}"
 
 

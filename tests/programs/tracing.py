@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness import BUILD, ROOT, run, strict_json
+from harness import BUILD, ROOT, needs, run, strict_json
 
 TRACE = BUILD / "spatter_trace"
 SOURCES = ROOT / "tests/tracer"
 
 needs_tracer = pytest.mark.skipif(not TRACE.exists(), reason="spatter_trace was not built")
+
+
+def compilers(*names):
+    return pytest.mark.parametrize("compiler", [pytest.param(n, marks=needs(n)) for n in names])
 
 
 def build(*line, **options):

@@ -1,4 +1,5 @@
 // Reads a list, of a length that 24 divides, and uses it in four loops for three time steps.
+// Prints where the rows of its sum start.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@ int main(void) {
     if (scanf("%d", list + i) != 1) return 1;
   }
   for (int row = 1; row <= n / 8; ++row) starts[row] = 8 * row - (row < n / 8 ? rand() % 8 : 0);
+  for (int row = 0; row <= n / 8; ++row) printf("%d ", starts[row]);
   for (int step = 0; step < 3; ++step) {
 #pragma omp parallel for schedule(runtime)
     for (int i = 0; i < n; ++i) t[list[i]] += s[i];  // add

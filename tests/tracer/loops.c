@@ -140,6 +140,7 @@ int main(int argc, char** argv) {
   wide = calloc(n, 8), starts = calloc(1001, 4);
   for (int i = 0; i < n; ++i) wide[i] = list[i];
   for (int row = 1; row <= 1000; ++row) starts[row] = row < 1000 ? 3 * row - rand() % 3 : n;
+  for (int row = 0; row <= 1000; ++row) printf("%d ", starts[row]);
   corners = calloc(4 * 900, 4);
   for (int i = 0; i < 4 * 900; ++i) corners[i] = i / 4 + i / 120 + i % 4 / 2 * 31 + (i + 1) % 4 / 2;
   double** arrays[] = {&s, &t, &x, &y, &z, &fx, &fy, &fz, &table, &out};

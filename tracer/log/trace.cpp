@@ -1,12 +1,9 @@
 #include "tracer/log/trace.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <ctime>
-#include <system_error>
+#include <stdexcept>
 
 namespace spatter::tracer {
 namespace {
@@ -36,23 +33,26 @@ std::vector<Record> list_at(std::span<const char> trace, Offset first) {
   return records;
 }
 
-Site read_site(std::span<const char> trace, const format::Site& record, Word bias) {
+Site read_site(std::span<const char> trace, const format::Site& record, Word start) {
   require_intact(record.size != 0 && record.kind <= Kind::kUpdate);
-  // A return address is one past its call, and may belong to the next line.
   Site site;
-  site.address = record.key / 2 - 1 - bias;
-  for (const Word caller : record.callers) {
-    if (caller != 0) site.callers.push_back(caller - 1 - bias);
-  }
+  // A return address is one past its call, and may belong to the next line.
+  site.address = start + format::return_address_of(record.key) - 1;
   site.kind = record.kind;
   site.size = record.size;
   site.size_varies = record.size_varies != 0;
+  site.is_on_stack = format::is_on_stack(record.key);
   for (const format::Log& log : list_at<format::Log>(trace, record.logs)) {
+    site.skipped += log.skipped;
     if (log.kept == 0) continue;
     site.logs.push_back({log, trace});
     site.count += log.count;
   }
   std::ranges::sort(site.logs, {}, [](const Log& log) { return log.record.thread; });
+  if (site.logs.empty()) return site;
+  for (const Word caller : site.logs[0].record.callers) {
+    if (caller != 0) site.callers.push_back(start + caller - 1);
+  }
   return site;
 }
 
@@ -74,21 +74,10 @@ const Log& Site::longest_log() const {
   return *std::ranges::max_element(logs, {}, [](const Log& log) { return log.record.kept; });
 }
 
-// The file has no name, so nothing is left behind however the run ends, and its pages exist only
-// once they are written.
-Trace::Trace(const Limits& limits) : file_(memfd_create("spatter_trace", MFD_CLOEXEC)) {
-  void* memory = MAP_FAILED;
-  if (file_ >= 0 && ftruncate(file_, static_cast<off_t>(limits.memory)) == 0)
-    memory = mmap(nullptr, limits.memory, PROT_READ | PROT_WRITE, MAP_SHARED, file_, 0);
-  if (memory == MAP_FAILED) {
-    throw std::system_error(errno, std::generic_category(),
-                            "cannot make room for the trace (try a lower --max-memory)");
-  }
-  memory_ = {static_cast<char*>(memory), limits.memory};
-
-  auto& header = *static_cast<format::Header*>(memory);
+Trace::Trace(const Limits& limits) : shared_(limits.memory), memory_(shared_.bytes()) {
+  auto& header = *reinterpret_cast<format::Header*>(memory_.data());
   header.magic = format::kMagic;
-  header.token = nanoseconds_now();
+  header.token = shared_.token();
   header.bytes = limits.memory;
   header.used = (sizeof header / 64 + 1) * 64;
   // A sweep is known to be whole only once the next has begun.
@@ -98,16 +87,7 @@ Trace::Trace(const Limits& limits) : file_(memfd_create("spatter_trace", MFD_CLO
     header.start_nanoseconds = nanoseconds_now() + static_cast<Word>(limits.skipped_seconds * 1e9);
   header.rank_count = limits.ranks.size();
   std::ranges::copy(limits.ranks, header.ranks);
-
-  // By its path, since launchers and scripts close the descriptors that they inherit.
-  const std::string setting = std::to_string(header.token) + ":/proc/" + std::to_string(getpid()) +
-                              "/fd/" + std::to_string(file_);
-  setenv(format::kVariable, setting.c_str(), 1);
-}
-
-Trace::~Trace() {
-  munmap(memory_.data(), memory_.size());
-  close(file_);
+  setenv(format::kVariable, shared_.setting().c_str(), 1);
 }
 
 std::vector<Module> Trace::modules() const {
@@ -118,9 +98,10 @@ std::vector<Module> Trace::modules() const {
     Module& module = modules.emplace_back();
     module.path.assign(record.path, strnlen(record.path, sizeof record.path));
     module.rank = record.rank;
-    module.began_midway = record.skipped != 0;
-    for (const auto& site : list_at<format::Site>(memory_, record.sites))
-      module.sites.push_back(read_site(memory_, site, record.bias));
+    for (const auto& site : list_at<format::Site>(memory_, record.sites)) {
+      module.sites.push_back(read_site(memory_, site, record.start));
+      module.skipped += module.sites.back().skipped;
+    }
     std::erase_if(module.sites, [](const Site& site) { return site.logs.empty(); });
     std::ranges::stable_sort(module.sites, {}, &Site::address);
   }
@@ -130,44 +111,24 @@ std::vector<Module> Trace::modules() const {
 
 bool Trace::lost_sites() const { return record_at<format::Header>(memory_, 0).lost != 0; }
 
-bool RunReader::next(Run& run) {
-  const Word left = log_->record.kept - read_;
-  if (left == 0) return false;
-  if (at_ >= end_ && next_chunk_ != 0) {
-    const auto chunk = record_at<format::Chunk>(log_->trace, next_chunk_);
-    const Word start = next_chunk_ + sizeof chunk;
-    require_intact(chunk.used <= chunk.capacity &&
-                   start + chunk.capacity + format::kLongestPackedRun <= log_->trace.size());
-    at_ = log_->trace.data() + start;
-    end_ = at_ + chunk.used;
-    next_chunk_ = chunk.next;
-  }
-  if (at_ >= end_) {
-    // A kill may have come between two stores of the last run.
-    run = log_->record.run;
-    read_ = log_->record.kept;
-    run.count = run.gap == 0 ? 0 : std::min(run.count, left);
-    return run.count != 0;
-  }
-  std::uint16_t lengths = 0;
-  std::memcpy(&lengths, at_, sizeof lengths);
-  at_ += sizeof lengths;
-  const auto get = [&] {
-    const unsigned length = std::min(lengths & 15U, 8U);
-    Word number = 0;
-    std::memcpy(&number, at_, sizeof number);
-    at_ += length;
-    lengths >>= 4;
-    return length == 8 ? number : number & ((Word{1} << 8 * length) - 1);
-  };
-  run.count = std::min(get(), left - 1) + 1;
-  const Word folded = get();
-  run.step = folded >> 1 ^ -(folded & 1);
-  run.gap = get();
-  run.value = get();
-  require_intact(run.gap != 0);
-  read_ += run.count;
-  return true;
+bool RunReader::next_chunk() {
+  if (next_chunk_ == 0) return false;
+  const auto chunk = record_at<format::Chunk>(log_->trace, next_chunk_);
+  const Word start = next_chunk_ + sizeof chunk;
+  require_intact(chunk.used <= chunk.capacity &&
+                 start + chunk.capacity + format::kLongestPackedRun <= log_->trace.size());
+  at_ = log_->trace.data() + start;
+  end_ = at_ + chunk.used;
+  next_chunk_ = chunk.next;
+  return at_ < end_;
+}
+
+// A kill may have come between two stores of the last run.
+bool RunReader::last_run(Run& run) {
+  run = log_->record.run;
+  run.count = run.gap == 0 ? 0 : std::min(run.count, left_);
+  left_ = 0;
+  return run.count != 0;
 }
 
 }  // namespace spatter::tracer

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 
 #include "patterns/shape.hpp"
 
@@ -65,7 +66,12 @@ void choose_shape(const Array& array, Rows& rows) {
 struct Cell {
   Word order;
   std::int64_t index;
-  auto operator<=>(const Cell&) const = default;
+  std::uint32_t mark, thread;
+
+  bool operator<(const Cell& other) const {
+    return order != other.order ? order < other.order : index < other.index;
+  }
+  bool operator==(const Cell& other) const { return order == other.order && index == other.index; }
 };
 
 std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
@@ -78,7 +84,7 @@ std::vector<Cell> cells_of(const std::vector<Visit>& visits, std::int64_t shift,
     const std::int64_t start = visit.offset + shift;
     for (std::int64_t index = floor_div(start, row_bytes);
          index * row_bytes < start + visit.bytes && cells.size() <= most; ++index) {
-      cells.push_back({visit.order, index});
+      cells.push_back({visit.order, index, visit.mark, visit.thread});
     }
   }
   if (!std::is_sorted(cells.begin(), cells.end())) std::sort(cells.begin(), cells.end());
@@ -163,19 +169,41 @@ std::vector<Array> arrays_of(const std::vector<Trail>& trails) {
   return arrays;
 }
 
-Rows rows_of(const Array& array, bool counts_from_one, Tracker& tracker) {
-  Rows rows;
+Word likeness_of(const Array& array) {
+  Word likeness = array[0]->place.is_fortran ? 1 : 0;
+  for (const Trail* trail : array)
+    likeness = mixed(mixed(likeness, trail->likeness), trail->origin - origin_of(array));
+  return likeness;
+}
+
+Indices indices_of(const Array& array, Tracker& tracker, Word most, const Site* marker) {
+  Indices indices;
+  Rows& rows = indices.rows;
   choose_shape(array, rows);
-  const auto row_bytes = static_cast<std::int64_t>(rows.width * rows.element_bytes);
-  const Word origin = origin_of(array), most = tracker.most_indices();
+  const auto row_bytes = static_cast<std::int64_t>(rows.row_bytes());
+  const Word origin = origin_of(array);
 
   const bool has_list = array[0]->indexing.has_value();
   bool each_is_contiguous = true;  // as the points of a stencil are
   // An element that several sites touch in one iteration counts once.
   std::vector<Cell> cells;
+  std::vector<Visit> busiest;
+  Word its_accesses = 0;
+  std::set<std::tuple<Word, Word, bool>> done;
   for (const Trail* trail : array) {
     const auto shift = static_cast<std::int64_t>(trail->origin - origin);
-    std::vector<Cell> own = cells_of(tracker.visits_of(*trail), shift, row_bytes, most);
+    const auto row_of = [&](Word byte) { return (shift + byte) / row_bytes; };
+    const bool is_in_one_row =
+        trail->pitch % row_bytes == 0 && row_of(trail->member.low) == row_of(trail->member.high);
+    if (!done.emplace(trail->likeness, is_in_one_row ? row_of(trail->member.low) : shift,
+                      is_in_one_row)
+             .second)
+      continue;
+    std::vector<Visit> visits = tracker.visits_of(*trail, marker);
+    std::vector<Cell> own = cells_of(visits, shift, row_bytes, most);
+    if (const Word all = trail->site->count + trail->site->skipped; all > its_accesses)
+      its_accesses = all, busiest = std::move(visits);
+    visits = {};
     each_is_contiguous = each_is_contiguous && is_contiguous(steps_of(own, row_bytes), has_list);
     if (!cells.empty()) {
       std::vector<Cell> both;
@@ -189,18 +217,35 @@ Rows rows_of(const Array& array, bool counts_from_one, Tracker& tracker) {
     rows.is_whole &= trail->is_whole && cells.size() <= most;
     cells.resize(std::min<Word>(cells.size(), most));
   }
-  if (cells.empty()) return rows;
+  if (cells.empty()) return indices;
+  Word held = 0;
+  for (const Visit& visit : busiest) held += visit.order <= cells.back().order ? visit.accesses : 0;
+  indices.sweeps = static_cast<double>(its_accesses) / static_cast<double>(std::max<Word>(held, 1));
 
   const std::int64_t lowest = std::ranges::min(cells, {}, &Cell::index).index;
   const auto first_row =
-      static_cast<std::int64_t>(has_list && counts_from_one ? array[0]->pitch : 0);
+      static_cast<std::int64_t>(has_list && array[0]->place.is_fortran ? array[0]->pitch : 0);
   const std::int64_t start = std::min(lowest, first_row / row_bytes);
-  rows.indices.reserve(cells.size());
-  for (const Cell& cell : cells) rows.indices.push_back(cell.index - start);
+  busiest = {};
+  rows.length = cells.size();
+  indices.values.reserve(cells.size());
+  indices.marks.reserve(cells.size());
+  indices.threads.reserve(cells.size());
+  auto length = rows.lengths.end();
+  for (const Cell& cell : cells) {
+    if (length == rows.lengths.end() || length->first != cell.thread)
+      length = rows.lengths.try_emplace(cell.thread).first;
+    ++length->second;
+    const Word index = indices.values.emplace_back(cell.index - start);
+    rows.highest = std::max(rows.highest, index);
+    rows.digest = mixed(rows.digest, index);
+    indices.marks.push_back(cell.mark);
+    indices.threads.push_back(cell.thread);
+  }
   const Steps steps = steps_of(cells, row_bytes);
   rows.is_contiguous = each_is_contiguous || is_contiguous(steps, has_list);
   rows.is_strided = has_list ? steps.is_strided() : array[0]->is_strided;
-  return rows;
+  return indices;
 }
 
 }  // namespace spatter::tracer

@@ -23,14 +23,27 @@ std::vector<Array> arrays_of(const std::vector<Trail>& trails);
 struct Rows {
   Word element_bytes = 8;
   Word width = 1;
-  std::vector<std::int64_t> indices;
+  Word length = 0, highest = 0, digest = 0;  ///< of the indices
+  std::map<Word, Word> lengths;              ///< by thread
   bool is_whole = true;
   bool is_contiguous = false;
   bool is_strided = false;
   std::set<std::string> notes;  ///< where the replay differs from the program
+
+  Word row_bytes() const { return width * element_bytes; }
 };
 
-/// With `counts_from_one`, as in Fortran, the list's value 1 is the array's first element.
-Rows rows_of(const Array& array, bool counts_from_one, Tracker& tracker);
+struct Indices {
+  Rows rows;
+  std::vector<std::int64_t> values;
+  std::vector<std::uint32_t> marks, threads;  ///< for each value, as in Visit
+  double sweeps = 1;  ///< how many times as many accesses the whole run made
+};
+
+/// At most `most` of them. In Fortran, the list's value 1 is the array's first element.
+Indices indices_of(const Array& array, Tracker& tracker, Word most, const Site* marker = nullptr);
+
+/// Equal for arrays that have the same Rows.
+Word likeness_of(const Array& array);
 
 }  // namespace spatter::tracer

@@ -6,6 +6,8 @@
 namespace spatter::tracer {
 namespace {
 
+constexpr Word kNear = 128;
+
 struct Fit {
   const Site* list = nullptr;
   Word pitch = 0;
@@ -23,7 +25,7 @@ Fit fit(const Log& log, Cursor list, Word size) {
   constexpr Word kSamples = 4096, kMostBases = 4;
   Cursor access(log);
   Fit found;
-  Word address = 0, value = 0, idle = 0;
+  Word address = 0, value = 0, idle = 0, repeats_missed = 0;
   std::vector<Word> bases;
   for (Word before = 0; found.samples < kSamples && access.next(); before = access.address) {
     if (access.time > list.log().record.time) break;
@@ -31,6 +33,11 @@ Fit fit(const Log& log, Cursor list, Word size) {
     list.catch_up(access.time);
     if (list.address != list_address && access.address != before + size) ++found.surprises;
     if (list.value == value) {
+      // The same index, from another place in the list, must give the same element.
+      if (list.address != list_address && found.samples > 1 && access.address != address &&
+          ++repeats_missed > kMostBases) {
+        return {};
+      }
       if (++idle > format::kWindow) break;
       continue;
     }
@@ -87,12 +94,18 @@ std::vector<std::optional<Indexing>> Dependences::indexings_of(
   for (const Site* site : sites) {
     const Log& log = site->longest_log();
     std::vector<Fit>& best = best_fits.emplace_back();
-    for (const Site* list : lists) {
-      const auto cursor = cursor_beside(log, *list);
-      const Fit found = cursor ? fit(log, *cursor, site->size) : Fit{};
-      if (found.pitch < site->size || (!best.empty() && found.samples < best[0].samples)) continue;
-      if (!best.empty() && found.samples > best[0].samples) best.clear();
-      best.emplace_back(found).list = list;
+    // An index is nearly always loaded just before its use, and the other lists are many.
+    for (const bool near : {true, false}) {
+      for (const Site* list : lists) {
+        const auto cursor = cursor_beside(log, *list);
+        if (!cursor || near != (log.record.first_time - cursor->time < kNear)) continue;
+        const Fit found = fit(log, *cursor, site->size);
+        if (found.pitch < site->size || (!best.empty() && found.samples < best[0].samples))
+          continue;
+        if (!best.empty() && found.samples > best[0].samples) best.clear();
+        best.emplace_back(found).list = list;
+      }
+      if (!best.empty()) break;
     }
     for (const Fit& found : best) sites_by_base[found.base].insert(site);
   }

@@ -14,7 +14,7 @@ class Lines {
  public:
   void add(Word first, Word bytes) {
     for (Word line = first / kLineBytes; line <= (first + bytes - 1) / kLineBytes; ++line)
-      blocks_[line / kBlock].set(line % kBlock);
+      block_of(line / kBlock).set(line % kBlock);
   }
 
   Word bytes() const {
@@ -25,7 +25,14 @@ class Lines {
 
  private:
   static constexpr Word kBlock = 4096;
+
+  std::bitset<kBlock>& block_of(Word number) {
+    if (last_ == nullptr || last_->first != number) last_ = &*blocks_.try_emplace(number).first;
+    return last_->second;
+  }
+
   std::unordered_map<Word, std::bitset<kBlock>> blocks_;
+  std::pair<const Word, std::bitset<kBlock>>* last_ = nullptr;
 };
 
 }  // namespace
@@ -42,7 +49,7 @@ void Steps::add(Word first, Word count, Word step) {
   span_.add(at_);
 }
 
-void Steps::move(Word step, Word count) {
+[[gnu::always_inline]] inline void Steps::move(Word step, Word count) {
   at_ += step * count;
   if (step == 0) {
     stays_ += count;
@@ -79,16 +86,21 @@ bool Steps::is_contiguous() const {
          (stretch_bytes >= kLineBytes && near_jumps_ * 10 >= jumps_ * 9);
 }
 
-Steps steps_of(const Site& site) {
+[[gnu::flatten]] Survey survey_of(const Site& site) {
   Steps steps(site.size);
+  Word likeness = site.size, last_step = 0;
   for (const Log& log : site.logs) {
     steps.start_again();
     RunReader runs(log);
-    Word address = 0;
-    for (Run run{}; runs.next(run); address += run.count * run.step)
+    Word address = 0, position = 0;
+    for (Run run{}; runs.next(run); address += run.count * run.step, position += run.count) {
       steps.add(address + run.step, run.count, run.step);
+      const Word step = position == 0 ? run.step - site.logs[0].record.opening[0] : run.step;
+      if (step != last_step) likeness = mixed(likeness + position, last_step = step);
+    }
+    likeness = mixed(mixed(likeness, position), log.record.thread);
   }
-  return steps;
+  return {steps, likeness};
 }
 
 Word footprint_of(const std::vector<const Site*>& sites) {

@@ -10,6 +10,10 @@ namespace spatter::tracer {
 
 inline constexpr Word kLineBytes = 64;
 
+constexpr Word mixed(Word digest, Word value) {
+  return (std::rotl(digest, 23) ^ value) * 0x9E37'79B9'7F4A'7C15 + 1;
+}
+
 /// The addresses from `low` to `high`, both included.
 struct Span {
   Word low = ~Word{0}, high = 0;
@@ -51,8 +55,13 @@ class Steps {
   Word favourite_ = 0, votes_ = 0;
 };
 
-/// Of all that the site's logs hold.
-Steps steps_of(const Site& site);
+/// What all of a site's logs say.
+struct Survey {
+  Steps steps;
+  /// Equal for sites that make the same steps on the same threads, from any first address.
+  Word likeness;
+};
+Survey survey_of(const Site& site);
 
 /// The bytes of the distinct cache lines that the sites' logs touch.
 Word footprint_of(const std::vector<const Site*>& sites);

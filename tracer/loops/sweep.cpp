@@ -1,6 +1,7 @@
 #include "tracer/loops/sweep.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace spatter::tracer {
 namespace {
@@ -21,34 +22,69 @@ bool holds_the_whole_run(const Log& log, Word limit) {
   return log.record.state == State::kLogging && log.record.kept <= limit;
 }
 
-// Each thread climbs until it first steps back. That is a sweep if what follows visits the same
-// addresses again, on any thread.
-std::optional<Sweep> ascending_sweep(const Site& site, Word most_accesses) {
-  Sweep sweep{.parts = {}, .ascends = true};
+// Each thread climbs until it first steps back. Tasks take their parts of a loop in any order, so
+// with `in_tasks` it goes on through long climbs, until it meets an address of its own again.
+struct Climb {
   std::vector<Word> visited, following;
+  Word least_step = ~Word{0};
+  Sweep::Part part;
+};
+
+Climb climb_of(const Log& log, Word limit, bool in_tasks) {
+  constexpr Word kShortestTask = 32;
+  Climb climb;
+  std::vector<Word>& visited = climb.visited;
+  std::unordered_set<Word> earlier;  // all of `visited`, once it has stepped back
+  Cursor cursor(log);
+  Word last = 0, steps_back = 0;
+  bool repeats = false;
+  for (Word n = 0; n < limit && !repeats && cursor.next(); ++n) {
+    if (cursor.address == last) continue;
+    if (cursor.address < last) {
+      repeats = !in_tasks || ++steps_back * kShortestTask > visited.size();
+      if (!repeats && earlier.empty()) earlier.insert(visited.begin(), visited.end());
+    } else {
+      climb.least_step = std::min(climb.least_step, cursor.address - last);
+    }
+    repeats = repeats || (!earlier.empty() && !earlier.insert(cursor.address).second);
+    if (!repeats) visited.push_back(last = cursor.address);
+  }
+  const bool ends_with_run = !repeats && holds_the_whole_run(log, limit);
+  climb.part = {ends_with_run ? ~Word{0} : cursor.time, repeats || ends_with_run};
+  for (Word n = 0; repeats && n < kWindow; ++n) {
+    climb.following.push_back(cursor.address);
+    if (!cursor.next()) break;
+  }
+  return climb;
+}
+
+struct Candidate {
+  Sweep sweep{.parts = {}, .ascends = true};
+  double revisited = 0;  ///< the share of what follows it that it has visited, on any thread
+};
+
+Candidate ascending_sweep(const Site& site, Word most_accesses, bool in_tasks) {
+  Candidate found;
+  std::vector<Word> visited, following;
+  Word least_step = ~Word{0};
   for (const Log& log : site.logs) {
-    const Word limit = limit_of(site, log, most_accesses);
-    Cursor cursor(log);
-    Word highest = 0, time = 0;
-    bool steps_back = false;
-    for (Word n = 0; n < limit && !steps_back && cursor.next(); ++n) {
-      steps_back = cursor.address < highest;
-      if (cursor.address > highest) visited.push_back(highest = cursor.address);
-      time = cursor.time;
-    }
-    const bool ends_with_run = !steps_back && holds_the_whole_run(log, limit);
-    sweep.parts.push_back({ends_with_run ? ~Word{0} : time, steps_back || ends_with_run});
-    for (Word n = 0; steps_back && n < kWindow; ++n) {
-      following.push_back(cursor.address);
-      if (!cursor.next()) break;
-    }
+    const Climb climb = climb_of(log, limit_of(site, log, most_accesses), in_tasks);
+    found.sweep.parts.push_back(climb.part);
+    visited.insert(visited.end(), climb.visited.begin(), climb.visited.end());
+    following.insert(following.end(), climb.following.begin(), climb.following.end());
+    least_step = std::min(least_step, climb.least_step);
   }
   if (!std::ranges::is_sorted(visited)) std::ranges::stable_sort(visited);
-  const auto again = static_cast<Word>(std::ranges::count_if(
-      following, [&](Word address) { return std::ranges::binary_search(visited, address); }));
+  // The columns of a matrix lie between each other, and must keep their order.
+  const auto is_closer = [&](Word a, Word b) { return a != b && b - a < least_step; };
+  if (in_tasks && std::ranges::adjacent_find(visited, is_closer) != visited.end()) return {};
   // A few random addresses climb too.
-  const bool is_long = visited.size() >= 8 * site.logs.size() || following.empty();
-  return is_long && again * 10 >= following.size() * 9 ? std::optional(sweep) : std::nullopt;
+  if (visited.size() < 8 * site.logs.size() && !following.empty()) return {};
+  const auto again = std::ranges::count_if(
+      following, [&](Word address) { return std::ranges::binary_search(visited, address); });
+  found.revisited =
+      following.empty() ? 1 : static_cast<double>(again) / static_cast<double>(following.size());
+  return found;
 }
 
 // The sweep ends where the log's first addresses come again: Knuth, Morris and Pratt's search.
@@ -126,7 +162,12 @@ std::optional<Sweep> sweep_of_moving_array(const Site& site) {
 }
 
 Sweep first_sweep(const Site& site, Word most_accesses) {
-  if (auto sweep = ascending_sweep(site, most_accesses)) return *sweep;
+  const Candidate plain = ascending_sweep(site, most_accesses, false);
+  if (plain.revisited < 1 && site.logs.size() > 1) {
+    const Candidate tasks = ascending_sweep(site, most_accesses, true);
+    if (tasks.revisited == 1) return tasks.sweep;
+  }
+  if (plain.revisited >= 0.9) return plain.sweep;
   Sweep sweep;
   for (const Log& log : site.logs)
     sweep.parts.push_back(repeating_part(log, limit_of(site, log, most_accesses)));

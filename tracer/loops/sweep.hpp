@@ -14,8 +14,8 @@ struct Sweep {
     bool is_whole = false;
   };
   std::vector<Part> parts;  ///< one for each of the site's logs
-  /// Every thread moves upwards, so the order of the addresses is the order of the loop, whatever
-  /// the schedule.
+  /// Every thread or task moves upwards, so the order of the addresses is the order of the loop,
+  /// whatever the schedule.
   bool ascends = false;
 };
 

@@ -60,6 +60,37 @@ Trail unfollowed(const Site& site, std::optional<Indexing> indexing,
 
 }  // namespace
 
+class Tracker::Marks {
+ public:
+  Marks(const Site* marker, Word thread) {
+    if (const Log* log = marker != nullptr ? marker->log_of(thread) : nullptr)
+      cursor_.emplace(*log);
+  }
+
+  std::uint32_t after(Word time) {
+    if (!cursor_) return kUnmarked;
+    cursor_->catch_up(time);
+    const auto next = cursor_->peek();
+    return next ? static_cast<std::uint32_t>(next->address) : kUnmarked;
+  }
+
+ private:
+  std::optional<Cursor> cursor_;
+};
+
+std::vector<Word> Trail::early_times(const Log& log, Word most) const {
+  const Word per_visit = visits == 0 ? 1 : std::max<Word>(1, (accesses + visits / 2) / visits);
+  const auto start = starts.find(log.record.thread), own = held.find(log.record.thread);
+  std::vector<Word> early;
+  if (own == held.end()) return early;
+  Cursor cursor(log);
+  if (start != starts.end()) cursor.catch_up(start->second);
+  for (Word n = 0; n < own->second && early.size() < most && cursor.next(); ++n) {
+    if (n % per_visit == 0) early.push_back(cursor.time);
+  }
+  return early;
+}
+
 bool Trail::shares_loop_with(const Trail& other) const {
   return std::ranges::any_of(times, [&](const auto& own) {
     const auto found = other.times.find(own.first);
@@ -68,17 +99,15 @@ bool Trail::shares_loop_with(const Trail& other) const {
 }
 
 const Sweep& Tracker::sweep_of(const Site& site, bool as_list) {
-  const auto [known, is_new] = sweeps_.try_emplace({&site, as_list});
-  if (is_new) {
+  return sweeps_.of({&site, as_list}, [&] {
     // Equally long lists in different places are more likely the colours of one mesh.
     const auto moving = as_list ? std::nullopt : sweep_of_moving_array(site);
-    known->second = moving ? *moving : first_sweep(site, most_indices_);
-  }
-  return known->second;
+    return moving ? *moving : first_sweep(site, most_indices_);
+  });
 }
 
 // The sweep is the list's. Each thread has its own base, since it may add into a private copy.
-void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visits) {
+void Tracker::follow_list(Trail& trail, const Log& log, Marks marks, std::vector<Visit>& visits) {
   const Site& list_site = *trail.indexing->list;
   const Log* list_log = list_site.log_of(log.record.thread);
   if (list_log == nullptr) {
@@ -86,21 +115,22 @@ void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visi
     return;
   }
   const Sweep& sweep = sweep_of(list_site, true);
-  const auto thread = static_cast<std::uint32_t>(list_log - list_site.logs.data());
+  const auto id = static_cast<std::uint32_t>(log.record.thread);
+  const auto thread = static_cast<Word>(list_log - list_site.logs.data());
   const Sweep::Part part = sweep.parts[thread];
   const auto size = static_cast<std::uint32_t>(trail.site->size);
   const Word pitch = trail.pitch, first_visit = visits.size();
   trail.ascends = sweep.ascends;
 
   Cursor access(log), list(*list_log);
-  Word base = 0, order = 0, list_address = 0, iterations = 0, accesses = 0;
+  Word base = 0, order = 0, list_address = 0, iterations = 0;
   Word misses = 0, misses_in_a_row = 0, before_misses = 0, first_miss = 0;
   const auto begin_iteration = [&] {
     trail.list_addresses.add(list_address = list.address);
     order = sweep.ascends ? list.address : order_in_turn(thread, iterations, list.address);
     ++iterations;
   };
-  std::vector<Word>& times = trail.times[log.record.thread];
+  Word& accesses = trail.held[log.record.thread];
   access.catch_up(trail.starts[log.record.thread]);
   while (access.next()) {
     if (access.time >= part.end || visits.size() - first_visit > most_indices_) {
@@ -111,7 +141,6 @@ void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visi
     if (list.value == 0 && iterations == 0) continue;
     ++accesses;
     if (list.address != list_address) {
-      if (iterations < kEarlyIterations) times.push_back(access.time);
       const Word implied_base = access.address - pitch * (list.value - 1);
       if (iterations == 0) base = implied_base;
       if (trail.origin == 0) trail.origin = base;
@@ -133,8 +162,9 @@ void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visi
     } else if (goes_on && offset + size == last->offset) {
       last->offset = offset, last->bytes += size;
     } else if (!goes_on || offset != last->offset) {
-      visits.push_back({order, offset, size, thread});
+      visits.push_back({order, offset, size, 0, id, marks.after(access.time)});
     }
+    ++visits.back().accesses;
   }
 
   // The log stopped first, as when the list's own values repeat. If the site ran once for every
@@ -149,35 +179,38 @@ void Tracker::follow_list(Trail& trail, const Log& log, std::vector<Visit>& visi
       return;
     }
     begin_iteration();
-    visits.push_back({order, static_cast<std::int64_t>(pitch * (list.value - 1)), size, thread});
+    visits.push_back({order, static_cast<std::int64_t>(pitch * (list.value - 1)), size, 1, id,
+                      marks.after(list.time)});
   }
 }
 
-void Tracker::follow_addresses(Trail& trail, const Log& log, std::vector<Visit>& visits) {
+void Tracker::follow_addresses(Trail& trail, const Log& log, Marks marks,
+                               std::vector<Visit>& visits) {
   const Sweep& sweep = sweep_of(*trail.site, false);
-  const auto thread = static_cast<std::uint32_t>(&log - trail.site->logs.data());
+  const auto id = static_cast<std::uint32_t>(log.record.thread);
+  const auto thread = static_cast<Word>(&log - trail.site->logs.data());
   trail.ascends = sweep.ascends;
   trail.is_whole &= sweep.parts[thread].is_whole;
-  std::vector<Word>& times = trail.times[log.record.thread];
   Cursor access(log);
-  for (Word n = 0; access.next() && access.time < sweep.parts[thread].end; ++n) {
-    if (n < kEarlyIterations) times.push_back(access.time);
+  for (Word& n = trail.held[log.record.thread];
+       access.next() && access.time < sweep.parts[thread].end; ++n) {
     visits.push_back({sweep.ascends ? access.address : order_in_turn(thread, n, 0),
                       static_cast<std::int64_t>(access.address),
-                      static_cast<std::uint32_t>(trail.site->size), thread});
+                      static_cast<std::uint32_t>(trail.site->size), 1, id,
+                      marks.after(access.time)});
   }
 }
 
-std::vector<Visit> Tracker::follow(Trail& trail) {
+std::vector<Visit> Tracker::follow(Trail& trail, const Site* marker) {
   std::vector<Visit> visits;
   Word kept = 0;
   for (const Log& log : trail.site->logs) kept += log.record.kept;
   visits.reserve(std::min(kept, 2 * most_indices_));
   for (const Log& log : trail.site->logs) {
     if (trail.indexing) {
-      follow_list(trail, log, visits);
+      follow_list(trail, log, {marker, log.record.thread}, visits);
     } else {
-      follow_addresses(trail, log, visits);
+      follow_addresses(trail, log, {marker, log.record.thread}, visits);
     }
   }
   if (trail.ascends) {
@@ -241,12 +274,28 @@ std::map<Word, Word> Tracker::starts_of_largest_array(const Trail& trail) {
   return starts;
 }
 
-std::vector<Visit> Tracker::visits_of(const Trail& trail) {
+std::vector<Visit> Tracker::visits_of(const Trail& trail, const Site* marker) {
   Trail again = unfollowed(*trail.site, trail.indexing, trail.starts);
-  return follow(again);
+  return follow(again, marker);
 }
 
-Trail Tracker::trail_of(const Site& site, std::optional<Indexing> indexing) {
+Trail Tracker::trail_of(const Site& site, std::optional<Indexing> indexing, Word likeness) {
+  Trail trail = by_likeness_.of(likeness, [&] { return new_trail(site, indexing); });
+  // Where a loop changes its array is told in its own times.
+  if (!trail.moves.empty() && trail.site != &site) trail = new_trail(site, indexing);
+  trail.likeness = trail.moves.empty() ? likeness : mixed(likeness, site.address);
+  const Word shift = site.logs[0].record.opening[0] - trail.site->logs[0].record.opening[0];
+  trail.site = &site;
+  if (trail.indexing) trail.indexing = indexing;
+  trail.origin += shift, trail.addresses.low += shift, trail.addresses.high += shift;
+  for (const Log& log : site.logs) {
+    if (trail.held.contains(log.record.thread))
+      trail.times[log.record.thread] = trail.early_times(log, kEarlyIterations);
+  }
+  return trail;
+}
+
+Trail Tracker::new_trail(const Site& site, std::optional<Indexing> indexing) {
   Trail trail = unfollowed(site, indexing, {});
   std::vector<Visit> visits = follow(trail);
   const auto starts = trail.moves.empty() ? std::map<Word, Word>() : starts_of_largest_array(trail);
@@ -257,7 +306,7 @@ Trail Tracker::trail_of(const Site& site, std::optional<Indexing> indexing) {
     trail.moves = moves;
   }
   // As when the site did not run during the list's first sweep.
-  if (indexing && visits.size() < 4) return trail_of(site, std::nullopt);
+  if (indexing && visits.size() < 4) return new_trail(site, std::nullopt);
 
   for (const Visit& visit : visits) {
     if (indexing || trail.pitch == site.size) break;
@@ -269,6 +318,7 @@ Trail Tracker::trail_of(const Site& site, std::optional<Indexing> indexing) {
   for (const Visit& visit : visits) {
     steps.add(trail.origin + visit.offset, visit.bytes / site.size, site.size);
     trail.digest = mixed(trail.digest, visit.offset);
+    trail.accesses += visit.accesses;
     const Word first = indexing ? remainder_of(visit.offset, trail.pitch) : 0;
     trail.member.add(first);
     trail.member.add(std::min(first + visit.bytes, trail.pitch) - 1);

@@ -24,8 +24,10 @@ Word total_of(const std::vector<Access>& accesses) {
   return total;
 }
 
+std::string share(double part, double total) { return fmt::format("{:.1f}%", 100 * part / total); }
+
 std::string share(Word part, Word total) {
-  return fmt::format("{:.1f}%", 100.0 * static_cast<double>(part) / static_cast<double>(total));
+  return share(static_cast<double>(part), static_cast<double>(total));
 }
 
 struct Line {
@@ -47,7 +49,7 @@ auto likeness(const Access& access) {
                     access.site->size_varies ? 0 : access.site->size, access.motion);
 }
 
-std::vector<Line> lines_of(const std::vector<Access>& accesses, const std::vector<Entry>& entries) {
+std::vector<Line> lines_of(const std::vector<Access>& accesses, const std::vector<Loop>& loops) {
   using Likeness = decltype(likeness(accesses[0]));
   std::map<std::pair<Likeness, int>, Line> by_key;
   std::map<const Site*, Line*> by_site;
@@ -56,10 +58,10 @@ std::vector<Line> lines_of(const std::vector<Access>& accesses, const std::vecto
     line.add({&access, access.place.line, {access.site}, access.site->count});
     by_site[access.site] = &line;
   }
-  for (const Entry& entry : entries) {
-    std::map<Likeness, Line*> joined;
-    for (const Side* side : entry.sides) {
-      for (const Trail* trail : side->array) {
+  for (const Loop& loop : loops) {
+    for (const Entry& entry : loop.entries) {
+      std::map<Likeness, Line*> joined;
+      for (const Trail* trail : entry.trails()) {
         Line* own = by_site.at(trail->site);
         Line* line = joined.try_emplace(likeness(*own->first), own).first->second;
         if (line == own) continue;
@@ -113,9 +115,9 @@ Cells cells_of(const Line& line, Word total) {
 
 }  // namespace
 
-std::string table_of_sites(const std::vector<Access>& accesses, const std::vector<Entry>& entries,
+std::string table_of_sites(const std::vector<Access>& accesses, const std::vector<Loop>& loops,
                            Word top) {
-  const std::vector<Line> lines = lines_of(accesses, entries);
+  const std::vector<Line> lines = lines_of(accesses, loops);
   const Word total = total_of(accesses);
   std::vector<Cells> rows = {
       {"share", "accesses", "line", "function", "access", "bytes", "pattern", "footprint"}};
@@ -135,8 +137,13 @@ std::string table_of_sites(const std::vector<Access>& accesses, const std::vecto
                       fmt::format("{} more", left_out)});
     }
   }
-  std::string text = aligned(rows, ">><<<><>", "");
-  for (const Line& line : lines) {
+  return aligned(rows, ">><<<><>", "");
+}
+
+std::string changed_patterns(const std::vector<Access>& accesses) {
+  const Word total = total_of(accesses);
+  std::string text;
+  for (const Line& line : lines_of(accesses, {})) {
     if (line.count * 100 < total || !any_log(line, turns_irregular)) continue;
     text += fmt::format("{} grew less regular after its first sweep; --skip traces a later one.\n",
                         line.first->place.text());
@@ -144,21 +151,27 @@ std::string table_of_sites(const std::vector<Access>& accesses, const std::vecto
   return text;
 }
 
-std::string table_of_entries(const std::vector<Entry>& entries,
-                             const std::vector<Access>& accesses) {
+std::string table_of_entries(const std::vector<Loop>& loops, const std::vector<Access>& accesses,
+                             std::optional<double> run_seconds) {
   const Word total = total_of(accesses);
-  std::vector<Cells> rows = {
-      {"entry", "share", "line", "kernel", "type", "index", "width", "fields", "indices"}};
-  for (const Entry& entry : entries) {
-    const Side& side = entry.main_side();
-    rows.push_back({std::to_string(&entry - entries.data()), share(entry.accesses, total),
-                    entry.place.text(), entry.kernel(), entry.type(),
-                    entry.index().empty() ? "-" : entry.index(), std::to_string(side.shape.width),
-                    std::to_string(entry.fields), std::to_string(side.length),
-                    entry.is_sample() ? "(a sample)" : ""});
-    for (const std::string& note : entry.notes) rows.push_back({"       note: " + note});
+  const auto share_of = [&](const auto& part) {
+    return run_seconds ? share(part.seconds, *run_seconds) : share(part.accesses, total);
+  };
+  std::vector<Cells> rows = {{"loop", "entry", "share", "line", "kernel", "type", "index", "width",
+                              "fields", "indices", "function"}};
+  Word number = 0;
+  for (const Loop& loop : loops) {
+    for (const Entry& entry : loop.entries) {
+      rows.push_back({&entry == loop.entries.data() ? share_of(loop) : "", std::to_string(number++),
+                      share_of(entry), entry.place.text(), entry.kernel_name(), entry.type(),
+                      entry.is_computed ? "-" : entry.index(),
+                      std::to_string(entry.main_side().shape.width), std::to_string(entry.fields),
+                      (entry.is_sample() ? ">" : "") + std::to_string(entry.length),
+                      printable(entry.place.function)});
+      for (const std::string& note : entry.notes) rows.push_back({"              note: " + note});
+    }
   }
-  return aligned(rows, ">><<<<>>><", "");
+  return aligned(rows, ">>><<<<>>><", "");
 }
 
 }  // namespace spatter::tracer

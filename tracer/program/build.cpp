@@ -6,6 +6,9 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
+#include <span>
+#include <utility>
 
 #include "text/input_error.hpp"
 #include "text/text.hpp"
@@ -40,8 +43,44 @@ const Words kClangFlags = {"-g",
 const Words kLlvmFlags = {"-force-vector-width=1", "-force-vector-interleave=1",
                           "-tsan-instrument-read-before-write", "-enable-tail-merge=0"};
 
+// A local array gets no hooks unless its address goes to some function. These calls do nothing
+// else. gcc.specs has a check of object sizes to the same end.
+constexpr const char* kLocalArrayFlag =
+    "-fsanitize-coverage=func,trace-pc,trace-loads,trace-stores";
+// From clang 15, the address sanitizer hooks the atomic adds of reals, which the other leaves.
+const Words kRealAtomicFlags = {"-asan-instrument-reads=0",
+                                "-asan-instrument-writes=0",
+                                "-asan-instrument-byval=0",
+                                "-asan-stack=0",
+                                "-asan-globals=0",
+                                "-asan-instrument-dynamic-allocas=0",
+                                "-asan-instrumentation-with-call-threshold=0",
+                                "-asan-memory-access-callback-prefix=__spatter_atomic_"};
+
 bool is_among(std::string_view word, std::initializer_list<std::string_view> list) {
   return std::ranges::find(list, word) != list.end();
+}
+
+// With each @FILE in its place, as the compilers read one: quotes and backslashes protect spaces.
+void add_word(Words& words, const std::string& word, int depth = 0) {
+  std::ifstream file;
+  if (word.starts_with('@') && depth < 16 && fs::is_regular_file(word.substr(1)))
+    file.open(word.substr(1));
+  if (!file.is_open()) return words.push_back(word);
+  std::string next;
+  char quote = 0;
+  for (char c = 0; file.get(c);) {
+    if (c == '\\' && file.get(c)) {
+      next += c;
+    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(c)) == 0) {
+      next += c;
+    } else if (!next.empty()) {
+      add_word(words, std::exchange(next, {}), depth + 1);
+    }
+  }
+  if (!next.empty()) add_word(words, next, depth + 1);
 }
 
 struct Line {
@@ -52,10 +91,12 @@ struct Line {
   bool is_static = false;
 };
 
-Line read_line(const Words& command, std::size_t first) {
+Line read_line(std::span<const std::string> arguments) {
+  Words command;
+  for (const std::string& argument : arguments) add_word(command, argument);
   Line line;
   const auto at_most = [&](Line::Makes makes) { line.makes = std::min(line.makes, makes); };
-  for (std::size_t i = first; i < command.size(); ++i) {
+  for (std::size_t i = 0; i < command.size(); ++i) {
     const std::string& word = command[i];
     const std::string next = i + 1 < command.size() ? command[i + 1] : "";
     if (word.starts_with("-fsanitize=") &&
@@ -92,9 +133,15 @@ Words flags_for(Words compiler, const fs::path& runtime) {
   compiler.emplace_back("--version");
   const std::string version = output_of(compiler).value_or("");
   Words flags;
-  if (version.find("clang version") != std::string::npos) {
+  constexpr std::string_view kClang = "clang version ";
+  if (const auto at = version.find(kClang); at != std::string::npos) {
     flags = kClangFlags;
     for (const std::string& flag : kLlvmFlags) flags.insert(flags.end(), {"-mllvm", flag});
+    const long major = std::strtol(&version[at + kClang.size()], nullptr, 10);
+    if (major >= 14) flags.push_back(kLocalArrayFlag);
+    if (major < 15) return flags;
+    flags.insert(flags.end(), {"-Xclang", "-fsanitize=kernel-address"});
+    for (const std::string& flag : kRealAtomicFlags) flags.insert(flags.end(), {"-mllvm", flag});
   } else if (version.find("Free Software Foundation") != std::string::npos) {
     // The specs give -fsanitize=thread to the compiler proper, so the driver links no libtsan.
     flags = kGccFlags;
@@ -137,7 +184,7 @@ int build_for_tracing(Words command) {
   }
   const bool cached = is_among(fs::path(command[0]).filename().native(), {"ccache", "sccache"});
   const std::size_t compiler_words = cached && command.size() > 1 ? 2 : 1;
-  const Line line = read_line(command, compiler_words);
+  const Line line = read_line(std::span(command).subspan(compiler_words));
   if (line.makes == Line::Makes::kNoCode) become(command);
 
   const fs::path runtime = own_file("hooks.o", "tracer", SPATTER_TRACE_RUNTIME).parent_path();

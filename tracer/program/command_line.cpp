@@ -17,6 +17,7 @@ Examples:
   CC="spatter_trace build gcc" make
   cmake -B traced -DCMAKE_CXX_COMPILER_LAUNCHER="spatter_trace;build"
   spatter_trace run -o app.json -- ./app input
+  spatter_trace run --native=./app -o app.npz -- ./app.traced input
   mpirun -n 8 spatter_trace run --ranks=0,4 -o app.json -- ./app input
 
 Usage:
@@ -64,6 +65,10 @@ void add_run_flags(Flags& flags, Command& c) {
   flags.start_group("Options of run");
   flags.add("--output,-o", "FILE", "Write the deck: JSON, or arrays if FILE ends in .npz",
             [&](Text t) { c.deck_file = t; });
+  flags.add("--native", "PROGRAM",
+            "Also run this, the usual build with -g, on the same arguments, and rank the loops by "
+            "its time",
+            [&](Text t) { c.native = t; });
   flags.add("--function", "NAMES",
             "Only these functions: a list with commas, where * matches anything",
             [&](Text t) { add_names(c.choice.functions, t); });

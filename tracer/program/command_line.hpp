@@ -14,6 +14,7 @@ struct Command {
   bool builds = false;                ///< or else it runs
   Words words;                        ///< the compiler's line, or the program and its arguments
   std::string deck_file;
+  std::string native;  ///< the program's usual build, or empty
   Choice choice;
   Limits limits;
   bool names_ranks = false;

@@ -145,6 +145,18 @@ SPATTER_ATOMICS(32, 4, std::uint32_t)
 SPATTER_ATOMICS(64, 8, std::uint64_t)
 SPATTER_ATOMICS(128, 16, Wide)
 
+// From clang 15, an atomic add of reals is one instruction, for which ThreadSanitizer has no hook.
+// The address sanitizer has one, and is set to hook nothing else.
+#define SPATTER_REAL_ATOMIC(size)                              \
+  SPATTER_HOOK void __spatter_atomic_store##size(void* cell) { \
+    SPATTER_RECORD(cell, size, kUpdate);                       \
+  }
+SPATTER_REAL_ATOMIC(1)
+SPATTER_REAL_ATOMIC(2)
+SPATTER_REAL_ATOMIC(4)
+SPATTER_REAL_ATOMIC(8)
+SPATTER_REAL_ATOMIC(16)
+
 SPATTER_HOOK void __tsan_atomic_thread_fence(int /*order*/) {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
@@ -167,6 +179,44 @@ SPATTER_IGNORED(mutex_pre_unlock)
 SPATTER_IGNORED(mutex_post_unlock)
 SPATTER_IGNORED(mutex_pre_signal)
 SPATTER_IGNORED(mutex_post_signal)
+SPATTER_IGNORED(mutex_pre_divert)
+SPATTER_IGNORED(mutex_post_divert)
+SPATTER_IGNORED(external_read)
+SPATTER_IGNORED(external_write)
+SPATTER_IGNORED(external_assign_tag)
+SPATTER_IGNORED(external_register_header)
+SPATTER_IGNORED(destroy_fiber)
+SPATTER_IGNORED(switch_to_fiber)
+SPATTER_IGNORED(set_fiber_name)
+#define SPATTER_NOTHING(name) \
+  SPATTER_HOOK void* name() { return nullptr; }
+SPATTER_NOTHING(__ubsan_handle_type_mismatch_v1)
+SPATTER_NOTHING(__sanitizer_cov_trace_pc)
+SPATTER_NOTHING(__sanitizer_cov_load1)
+SPATTER_NOTHING(__sanitizer_cov_load2)
+SPATTER_NOTHING(__sanitizer_cov_load4)
+SPATTER_NOTHING(__sanitizer_cov_load8)
+SPATTER_NOTHING(__sanitizer_cov_load16)
+SPATTER_NOTHING(__sanitizer_cov_store1)
+SPATTER_NOTHING(__sanitizer_cov_store2)
+SPATTER_NOTHING(__sanitizer_cov_store4)
+SPATTER_NOTHING(__sanitizer_cov_store8)
+SPATTER_NOTHING(__sanitizer_cov_store16)
+SPATTER_NOTHING(__tsan_external_register_tag)
+SPATTER_NOTHING(__tsan_create_fiber)
+SPATTER_NOTHING(__tsan_get_current_fiber)
+SPATTER_NOTHING(__asan_handle_no_return)
+SPATTER_NOTHING(__asan_poison_memory_region)
+SPATTER_NOTHING(__asan_unpoison_memory_region)
+SPATTER_NOTHING(__asan_address_is_poisoned)
+SPATTER_NOTHING(__asan_region_is_poisoned)
+SPATTER_NOTHING(__lsan_disable)
+SPATTER_NOTHING(__lsan_enable)
+SPATTER_NOTHING(__lsan_ignore_object)
+SPATTER_NOTHING(__sanitizer_annotate_contiguous_container)
+SPATTER_NOTHING(__sanitizer_annotate_double_ended_contiguous_container)
+SPATTER_NOTHING(__sanitizer_start_switch_fiber)
+SPATTER_NOTHING(__sanitizer_finish_switch_fiber)
 #define SPATTER_IGNORED_ANNOTATION(name) \
   SPATTER_HOOK void Annotate##name() {}
 SPATTER_IGNORED_ANNOTATION(HappensBefore)

@@ -62,7 +62,7 @@ Word load(Word address) {
                      : size == 4 ? load<std::uint32_t>(address)
                      : size == 2 ? load<std::uint16_t>(address)
                                  : load<std::uint8_t>(address);
-  return value < (size == 8 ? Word{1} << 40 : 0x3000'0000) ? value + 1 : 0;
+  return value < (size == 8 ? Word{1} << 48 : 0x3000'0000) ? value + 1 : 0;
 }
 
 // No site may hold more than a sixteenth of what is free, so that one which starts late has room.
@@ -193,6 +193,8 @@ void stop_followers(const Timeline& timeline, const Log& list) {
   ++log.count;
   log.turns += step != log.step ? 1 : 0;
   log.address = address, log.step = step;
+  if (log.kept == 0 || address < log.lowest) log.lowest = address;
+  if (address > log.highest) log.highest = address;
   if (size != log.site->size && log.site->size_varies == 0) log.site->size_varies = 1;
   const Word now = ++timeline.clock, gap = now - log.time;
   if (log.step == log.run.step && gap == log.run.gap && value == log.run.value) {

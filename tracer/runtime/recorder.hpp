@@ -1,11 +1,12 @@
 #pragma once
 
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <strings.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -14,47 +15,35 @@
 #include <cstring>
 #include <ctime>
 
-#include "tracer/runtime/log_writer.hpp"
+#include "tracer/runtime/open_shared.hpp"
+#include "tracer/runtime/phases.hpp"
+
+// The linker's name for the first byte of this executable or library.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start;
 
 // Finds the trace, and each thread's log of each site. Only hooks.cpp includes this file.
 // NOLINTBEGIN(performance-no-int-to-ptr): addresses are this code's data
 namespace spatter::tracer::format {
 
-constexpr Word kBuckets = 1 << 14;
-
 // Inline, so that the linker keeps one of each, not one for each object file. A library that is
 // opened with dlopen gets only about a kilobyte for such thread-local variables.
 #pragma GCC visibility push(hidden)
-struct Thread;
-inline Site* sites[kBuckets];
 [[gnu::tls_model("initial-exec")]] inline thread_local Thread* this_thread;
 // A signal handler, or a traced malloc, may call a hook from inside one.
 [[gnu::tls_model("initial-exec")]] inline thread_local volatile bool busy;
-
-struct Range {
-  Word low, bytes;
-  [[gnu::always_inline]] bool holds(Word address) const { return address - low < bytes; }
-};
-
-struct Thread {
-  Range stack;
-  Timeline timeline;
-  bool skipping;
-  bool in_use;
-  Word id, skipped;
-  Thread* next;
-  Log* logs[kBuckets];
-};
 #pragma GCC visibility pop
 
 namespace {
 
-constexpr Word bucket_of(Word key) { return (key >> 3) % kBuckets; }
-
-Module* module;
 Range main_stack;
 Thread* threads;
 pthread_key_t thread_key;
+
+// The same wherever a library is loaded.
+[[gnu::always_inline]] inline Word in_module(Word code) {
+  return code - reinterpret_cast<Word>(&__ehdr_start);
+}
 
 Range stack_of_this_thread() {
   pthread_attr_t attributes;
@@ -64,7 +53,17 @@ Range stack_of_this_thread() {
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   pthread_attr_getstack(&attributes, &low, &bytes);
   pthread_attr_destroy(&attributes);
-  return {reinterpret_cast<Word>(low), bytes};
+  Range stack{reinterpret_cast<Word>(low), bytes};
+  // The thread's own variables, such as a threadprivate array, lie at the top of that memory.
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+        auto& range = *static_cast<Range*>(data);
+        const auto variables = reinterpret_cast<Word>(info->dlpi_tls_data);
+        if (range.holds(variables)) range.bytes = variables - range.low;
+        return 0;
+      },
+      &stack);
+  return stack;
 }
 
 // A new thread goes on with the logs of one that ended, or starting threads would cost memory.
@@ -99,58 +98,27 @@ bool start_up_is_over(Thread& thread) {
          now.tv_sec * Word{1'000'000'000} + now.tv_nsec >= header->start_nanoseconds;
 }
 
-void note_callers(Site& site) {
+void note_callers(Log& log) {
   struct Walk {
-    Site& site;
+    Log& log;
     int found;
-  } walk{site, -1};
+  } walk{log, -1};
   _Unwind_Backtrace(
       [](_Unwind_Context* frame, void* data) {
         auto& [walked, found] = *static_cast<Walk*>(data);
-        const Word address = _Unwind_GetIP(frame);
+        const Word address = in_module(_Unwind_GetIP(frame));
         if (found >= 0) walked.callers[found] = address;
-        if (found >= 0 || address == walked.key / 2) ++found;
+        if (found >= 0 || address == return_address_of(walked.key)) ++found;
         return found < kMostCallers ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &walk);
 }
 
-Site* find_site(Word key, Word size, Kind kind) {
-  Site*& bucket = sites[bucket_of(key)];
-  Site* first = __atomic_load_n(&bucket, __ATOMIC_ACQUIRE);
-  Site* made = nullptr;
-  do {
-    for (Site* site = first; site != nullptr; site = site->next_in_bucket) {
-      if (site->key == key) return site;
-    }
-    if (made == nullptr) made = allocate<Site>();
-    if (made == nullptr) return nullptr;
-    made->key = key, made->size = size, made->kind = kind, made->next_in_bucket = first;
-  } while (!__atomic_compare_exchange_n(&bucket, &first, made, false, __ATOMIC_ACQ_REL,
-                                        __ATOMIC_ACQUIRE));
-  note_callers(*made);
-  push(module->sites, made->next, offset_of(made));
-  return made;
-}
-
-bool add_log(Thread& thread, Word key, Word size, Kind kind) {
-  Site* site = header->lost == 0 ? find_site(key, size, kind) : nullptr;
-  Log* log = site != nullptr ? allocate<Log>() : nullptr;
-  if (log == nullptr) {
-    header->lost = 1;
-    return false;
-  }
-  log->key = key, log->site = site, log->thread = thread.id;
-  log->next_of_thread = thread.timeline.logs;
-  thread.timeline.logs = log;
-  push(site->logs, log->next, offset_of(log));
-  push(thread.logs[bucket_of(key)], log->next_in_bucket, log);
-  return true;
-}
-
-void record_first(Word address, Word size, Kind kind, Word key);
+void record_slowly(Word address, Word size, Kind kind, Word code, Log* log);
 
 [[gnu::noinline]] void finish_in_log(Word address, Word size, Word value, Log& log) {
+  if (log.kept == 0) note_callers(log);
+  if (wraps(log, address)) note_wrap(this_thread->timeline, log);
   append(this_thread->timeline, log, address, size, value);
   busy = false;
 }
@@ -166,66 +134,65 @@ void record_first(Word address, Word size, Kind kind, Word key);
   busy = false;
 }
 
-[[gnu::always_inline]] inline void record_by_key(Word address, Word size, Kind kind, Word key) {
+[[gnu::always_inline]] inline Word key_for(const Thread& thread, Word address, Kind kind,
+                                           Word code) {
+  return key_of(code, thread.stack.holds(address) || main_stack.holds(address), kind);
+}
+
+[[gnu::always_inline]] inline void record_at_code(Word address, Word size, Kind kind, Word code) {
   Thread* thread = this_thread;
-  if (thread == nullptr) return module == nullptr ? void() : record_first(address, size, kind, key);
-  if (thread->stack.holds(address)) return;
+  if (thread == nullptr)
+    return module == nullptr ? void() : record_slowly(address, size, kind, code, nullptr);
+  const Word key = key_for(*thread, address, kind, code);
   Log* log = thread->logs[bucket_of(key)];
   while (log != nullptr && log->key != key) log = log->next_in_bucket;
-  if (log != nullptr && log->state != State::kLogging) [[likely]]
+  if (log == nullptr || !log->window.holds(address)) [[unlikely]]
+    return record_slowly(address, size, kind, code, log);
+  if (log->state != State::kLogging) [[likely]]
     return count_late_access(*log, address);
-  if (main_stack.holds(address)) return;
-  if (log == nullptr) return record_first(address, size, kind, key);
   record_in_log(*thread, address, size, kind, *log);
 }
 
-// The first access of a thread, or its first at this site.
-[[gnu::noinline]] void record_first(Word address, Word size, Kind kind, Word key) {
-  if (busy) return;
+// Makes a log whose window holds the address. False if the access is not to be recorded.
+bool prepare(Word address, Word size, Kind kind, Word code, Log* log) {
   Thread* thread = this_thread;
-  if (thread != nullptr && thread->skipping) {
-    thread->skipping = !start_up_is_over(*thread);
-    return;
+  if (thread == nullptr) {
+    thread = free_thread();
+    if (thread == nullptr) return false;
+    thread->stack = stack_of_this_thread();
+    pthread_setspecific(thread_key, thread);
+    this_thread = thread;
+    return true;
   }
+  if (log == nullptr) log = add_log(*thread, key_for(*thread, address, kind, code), 0, size, kind);
+  if (log == nullptr || !kEverywhere.holds(address)) return false;
+  if (thread->skipping) {
+    ++log->skipped;
+    thread->skipping = !start_up_is_over(*thread);
+    return false;
+  }
+  if (log->leads) {
+    change_phase(*thread, *log, address);
+  } else {
+    log->window = kEverywhere;
+  }
+  return true;
+}
+
+[[gnu::noinline]] void record_slowly(Word address, Word size, Kind kind, Word code, Log* log) {
+  if (busy) return;
   busy = true;
   const int programs_errno = errno;
-  bool ready = false;
-  if (thread != nullptr) {
-    ready = add_log(*thread, key, size, kind);
-  } else if (Thread* fresh = free_thread()) {
-    fresh->stack = stack_of_this_thread();
-    pthread_setspecific(thread_key, fresh);
-    this_thread = fresh;
-    ready = true;
-  }
+  const bool ready = prepare(address, size, kind, code, log);
   errno = programs_errno;
   busy = false;
-  if (ready) record_by_key(address, size, kind, key);
+  if (ready) record_at_code(address, size, kind, code);
 }
 
 [[gnu::always_inline]] inline void record(const volatile void* cell, Word size, Kind kind,
                                           void* return_address) {
-  record_by_key(reinterpret_cast<Word>(cell), size, kind,
-                key_of(reinterpret_cast<Word>(return_address), kind));
-}
-
-Header* open_trace() {
-  const char* setting = std::getenv(kVariable);
-  if (setting == nullptr) return nullptr;
-  char* path = nullptr;
-  const Word token = std::strtoull(setting, &path, 10);
-  const int file = *path == ':' ? open(path + 1, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
-  if (file < 0) return nullptr;
-  Header start{};
-  void* memory = MAP_FAILED;
-  if (pread(file, &start, sizeof start, 0) == sizeof start && start.magic == kMagic &&
-      start.token == token) {
-    memory = mmap(nullptr, start.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  }
-  close(file);
-  if (memory == MAP_FAILED) return nullptr;
-  madvise(memory, start.bytes, MADV_DONTDUMP);
-  return static_cast<Header*>(memory);
+  record_at_code(reinterpret_cast<Word>(cell), size, kind,
+                 in_module(reinterpret_cast<Word>(return_address)));
 }
 
 bool is_wanted(int rank) {
@@ -241,22 +208,62 @@ int describe_if_ours(dl_phdr_info* info, std::size_t /*size*/, void* data) {
     const auto& segment = info->dlpi_phdr[i];
     const Range range{info->dlpi_addr + segment.p_vaddr, segment.p_memsz};
     if (segment.p_type != PT_LOAD || !range.holds(reinterpret_cast<Word>(&module))) continue;
-    ours.bias = info->dlpi_addr;
+    ours.start = reinterpret_cast<Word>(&__ehdr_start) - info->dlpi_addr;
     const char* name = info->dlpi_name[0] != '\0' ? info->dlpi_name : "/proc/self/exe";
     if (realpath(name, ours.path) == nullptr) ours.path[0] = '\0';
+    if (struct stat file{}; stat(ours.path, &file) == 0)
+      ours.changed = file.st_mtim.tv_sec * Word{1'000'000'000} + file.st_mtim.tv_nsec;
     return 1;
   }
   return 0;
 }
 
+// The kernel's random bytes change with exec, and the number with fork.
+Word this_process() { return (load<Word>(getauxval(AT_RANDOM)) + getpid()) | 1; }
+
+// A library that was closed goes on with its logs, which are still mapped.
+Module* reopen(const Module& ours) {
+  for (Offset at = __atomic_load_n(&header->modules, __ATOMIC_ACQUIRE); at != 0;) {
+    const Module* old = record_at<Module>(at);
+    if (old->closed_by != this_process() || std::strcmp(old->path, ours.path) != 0 ||
+        old->changed != ours.changed) {
+      at = old->next;
+      continue;
+    }
+    Header* fresh = header;
+    header = old->mapping;
+    munmap(fresh, header->bytes);
+    auto* found = record_at<Module>(at);
+    found->closed_by = 0;
+    threads = static_cast<Thread*>(found->threads);
+    for (Thread* thread = threads; thread != nullptr; thread = thread->next) thread->in_use = false;
+    for (Offset site = found->sites; site != 0; site = record_at<Site>(site)->next) {
+      Site* known = record_at<Site>(site);
+      push(sites[bucket_of(known->key)], known->next_in_bucket, known);
+    }
+    return found;
+  }
+  return nullptr;
+}
+
+Module* open_module() {
+  header = open_shared<Header>(kVariable, kMagic);
+  Module ours{};
+  ours.rank = launched_rank();
+  if (header == nullptr || !is_wanted(ours.rank)) return nullptr;
+  dl_iterate_phdr(describe_if_ours, &ours);
+  if (Module* old = reopen(ours)) return old;
+  auto* made = allocate<Module>();
+  if (made == nullptr) return nullptr;
+  bcopy(&ours, made, sizeof ours);  // NOLINT(bugprone-unsafe-functions): memcpy may be wrapped
+  push(header->modules, made->next, offset_of(made));
+  return made;
+}
+
 // Without spatter_trace around the program, `module` stays null and every hook returns at once.
 void attach() {
-  header = open_trace();
-  const int rank = launched_rank();
-  Module* ours = header != nullptr && is_wanted(rank) ? allocate<Module>() : nullptr;
+  Module* ours = open_module();
   if (ours == nullptr || pthread_key_create(&thread_key, leave_thread) != 0) return;
-  ours->rank = rank;
-  dl_iterate_phdr(describe_if_ours, ours);
 
   constexpr Word kLargestStack = Word{16} << 30;
   rlimit limit{};
@@ -266,13 +273,15 @@ void attach() {
 
   // A forked child shares the trace, so it must not write to its parent's logs.
   pthread_atfork(nullptr, nullptr, [] { this_thread = threads = nullptr; });
-  push(header->modules, ours->next, offset_of(ours));
   module = ours;
 }
 
 // After dlclose, a thread that ends must not call into this library.
 [[gnu::destructor]] void detach() {
-  if (module != nullptr) pthread_key_delete(thread_key);
+  if (module == nullptr) return;
+  pthread_key_delete(thread_key);
+  module->mapping = header, module->threads = threads;
+  module->closed_by = this_process();
 }
 
 }  // namespace
