@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace spatter::tracer {
 namespace {
@@ -33,9 +34,11 @@ Fit fit(const Log& log, Cursor list, Word size) {
     list.catch_up(access.time);
     if (list.address != list_address && access.address != before + size) ++found.surprises;
     if (list.value == value) {
-      // The same index, from another place in the list, must give the same element.
-      if (list.address != list_address && found.samples > 1 && access.address != address &&
-          ++repeats_missed > kMostBases) {
+      // The same index, from another place in the list, must give the same element, unless the
+      // arrays have just changed places.
+      if (list.address != list_address && found.samples > 1 &&
+          std::exchange(address, access.address) != access.address &&
+          ++repeats_missed > kMostBases + found.samples / 16) {
         return {};
       }
       if (++idle > format::kWindow) break;
