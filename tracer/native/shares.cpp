@@ -210,6 +210,7 @@ std::optional<Timing> share_out(const NativeRun& run, int rank,
   double sampled = 0;
   for (const Sample& sample : run.samples) sampled += sample.rank == rank ? sample.seconds : 0;
   const double scale = std::min(1.0, run.seconds / sampled);
+  timing.idle = run.seconds - scale * sampled;
 
   bool has_lines = false;
   std::map<std::string, double> elsewhere;

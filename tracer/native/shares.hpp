@@ -14,6 +14,7 @@ struct Timing {
   double seconds = 0;  ///< of the wall clock
   Word samples = 0;
   double in_loops = 0;
+  double idle = 0;  ///< in which no thread worked
   /// The library in which it spent most time outside the traced code, and that time.
   std::string library;
   double in_library = 0;

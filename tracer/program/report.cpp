@@ -68,8 +68,13 @@ std::string shares_of(const std::optional<Timing>& timing) {
       "that can be replayed",
       figure(timing->seconds), counted(timing->samples, "sample"), 100 - percent(timing->in_loops));
   if (percent(timing->in_library) >= 5) {
-    text += fmt::format(", {:.0f} points of it in {}, which was not traced",
-                        percent(timing->in_library), printable(timing->library));
+    text += fmt::format(". {:.0f}% is in {}, which was not traced", percent(timing->in_library),
+                        printable(timing->library));
+  }
+  if (percent(timing->idle) >= 15) {
+    text += fmt::format(
+        ". For {:.0f}% no thread worked: it waited for input, or other programs had the CPUs",
+        percent(timing->idle));
   }
   if (timing->samples < kFewestSamples) text += ". So few samples are rough: give it a longer run";
   return line_of(text + ".");
