@@ -42,10 +42,13 @@ Loops loops_for(const Shape& shape) {
   if constexpr (F.counts) {
     return {};
   } else {
-    // Three coordinates are what meshes and particles have.
+    // Two or three coordinates are what meshes and particles have.
     if constexpr (!F.nested && (F.gathers || F.scatters) && F.operation != Operation::kExchange) {
       if (shape.fields == 3 && shape.width == 1) return kOnly<move_rows<F, T, Entry, 3, 1>>;
       if (shape.fields == 1 && shape.width == 3) return kOnly<move_rows<F, T, Entry, 1, 3>>;
+      if (shape.fields == 2 && shape.width == 1) return kOnly<move_rows<F, T, Entry, 2, 1>>;
+      if (shape.fields == 1 && shape.width == 2) return kOnly<move_rows<F, T, Entry, 1, 2>>;
+      if (shape.fields == 2 && shape.width == 2) return kOnly<move_rows<F, T, Entry, 2, 2>>;
     }
     return shape.width == 1 ? kOnly<move_rows<F, T, Entry, 0, 1>>
                             : kOnly<move_rows<F, T, Entry, 0, 0>>;
