@@ -66,7 +66,8 @@ std::string advice_table(std::vector<Advice> all) {
                        finding->change, percent_of_time(loop->share), place_of(*loop->c));
     std::string how = finding->what;
     if (finding->passes_to_pay)
-      how += fmt::format("; pays after {}", passes_text(*finding->passes_to_pay));
+      how += fmt::format("; pays after {} over the same indices",
+                         passes_text(*finding->passes_to_pay));
     if (!finding->needs.empty()) how += "; needs " + finding->needs;
     text += advice_row("", "", "", how);
   }

@@ -112,6 +112,8 @@ Limit limit_of(const Evidence& e) {
     add("The core is close behind", when_cached(e));
   if (limit.name == "core" && sure(e.cached_gain) >= kDecisiveGain)
     add("The measurements disagree", "it is that much slower than in L1 with no cause found");
+  if (e.cached_gain && e.cached_gain->high < 1 / kNotableGain)
+    add("This is in doubt", "the loop was slower in the nearest cache, as on a busy machine");
   if (limit.name == "latency" && !is_scattered(e))
     add("This is not clear-cut", "most of its lines come in order, but well below a copy's rate");
   if (e.lacks_huge_pages) add("The TLB's part is unknown", "huge pages were not granted");

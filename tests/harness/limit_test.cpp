@@ -75,6 +75,9 @@ TEST(Limit, IsTheCoreWhenACacheWouldNotHelp) {
   e.cached_gain = about(1.1);
   EXPECT_EQ(limit_of(e).name, "core");
   EXPECT_THAT(limit_of(e).evidence, Not(HasSubstr("disagree")));
+  EXPECT_THAT(limit_of(e).evidence, Not(HasSubstr("in doubt")));
+  e.cached_gain = about(0.5);
+  EXPECT_THAT(limit_of(e).evidence, HasSubstr("in doubt"));
   e.cached_gain = about(3);
   e.far_bytes = e.scattered_lines = e.memory_bytes_per_second = 0;
   EXPECT_EQ(limit_of(e).name, "core");
