@@ -125,6 +125,11 @@ const Trail& Entry::leader() const {
   return *std::ranges::max(main_side().array, {}, &Trail::visits);
 }
 
+double Entry::iterations() const {
+  return static_cast<double>(leader().site->count) * static_cast<double>(leader().visits) /
+         static_cast<double>(std::max<Word>(1, leader().accesses));
+}
+
 std::vector<const Trail*> Entry::trails() const {
   std::vector<const Trail*> all;
   for (const Side* side : sides) all.insert(all.end(), side->array.begin(), side->array.end());

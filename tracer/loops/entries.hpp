@@ -44,6 +44,8 @@ struct Entry {
   const Side& main_side() const { return scatter != nullptr ? *scatter : *gather; }
   /// The trail with the most iterations, of the main side.
   const Trail& leader() const;
+  /// The leader's, in the whole run.
+  double iterations() const;
   std::vector<const Trail*> trails() const;
   bool has_two_lists() const;
   bool has_rows() const;

@@ -58,7 +58,11 @@ class Chooser {
         indices += static_cast<double>(length) / static_cast<double>(entry.leader().visits);
     }
     const Companion* result = busiest_result(context.companions);
-    const bool writes_each = result != nullptr && result->moves >= kEach * indices;
+    // The first iterations may mislead: at its start, a graph search stores every node that it
+    // sees.
+    const bool writes_each =
+        result != nullptr && result->moves >= kEach * indices &&
+        static_cast<double>(result->facts->site->count) >= entry.iterations() / 2;
     if (const auto length = chain_of(entry)) {
       entry.kernel = Kernel::kGatherChain;
       entry.is_computed = true;

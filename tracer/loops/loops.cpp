@@ -11,12 +11,6 @@ namespace {
 // An entry that runs in fewer of a loop's iterations belongs to an outer loop.
 constexpr double kFewestTurns = 0.2;
 
-double iterations_of(const Entry& entry) {
-  const Trail& leader = entry.leader();
-  return static_cast<double>(leader.site->count) * static_cast<double>(leader.visits) /
-         static_cast<double>(std::max<Word>(1, leader.accesses));
-}
-
 Word reach_of(const Entry& entry) {
   return (entry.main_side().shape.highest + 1) * entry.main_side().shape.row_bytes();
 }
@@ -29,7 +23,7 @@ bool is_between_loops(const Entry& entry) {
   std::vector<Word> gaps(times.size());
   std::adjacent_difference(times.begin(), times.end(), gaps.begin());
   std::ranges::sort(gaps);
-  const double own = static_cast<double>(entry.accesses) / iterations_of(entry);
+  const double own = static_cast<double>(entry.accesses) / entry.iterations();
   return static_cast<double>(gaps[gaps.size() / 2]) > 200 * own;
 }
 
@@ -41,7 +35,7 @@ bool runs_in(const Entry& entry, const Context& first) {
 
 std::vector<std::vector<Context>> grouped(std::vector<Entry> entries, const Analysis& analysis) {
   std::erase_if(entries, is_between_loops);
-  std::ranges::stable_sort(entries, std::greater(), iterations_of);
+  std::ranges::stable_sort(entries, std::greater(), &Entry::iterations);
   const auto context_of = [&](const Entry& entry) {
     return Context{entry,
                    companions_of(entry.leader(), entry.main_side().shape.width, analysis.facts)};

@@ -29,7 +29,8 @@ void drop_noise(std::vector<Entry*>& entries) {
   });
 }
 
-// A sample may end anywhere, so that of a lesser entry is shorter.
+// A sample may end anywhere, so that of a lesser entry is shorter. One that takes next to no time
+// needs no whole sweep either.
 void shorten_samples(const std::vector<Entry*>& entries) {
   const bool is_timed = !entries.empty() && entries[0]->seconds > 0;
   const auto size = [&](const Entry* e) {
@@ -38,7 +39,7 @@ void shorten_samples(const std::vector<Entry*>& entries) {
   double all = 0;
   for (const Entry* entry : entries) all += size(entry);
   for (Entry* entry : entries) {
-    if (!entry->is_sample()) continue;
+    if (!entry->is_sample() && !(is_timed && entry->seconds * 50 < all)) continue;
     const auto part = static_cast<Word>(static_cast<double>(entry->length) * 2 * size(entry) / all);
     entry->length = std::min(entry->length, std::max(part, kShortestSample));
   }
