@@ -145,7 +145,8 @@ Owners owners_at(const Sample& sample, std::size_t level, const Atlas& atlas) {
     if (!owners.empty() && (i == 0 || only_loops(owners).size() == 1)) return owners;
     if (owners = atlas.around(frames[i]); !owners.empty()) return owners;
     if (i + 1 < inlined && !atlas.has_sites_in(frames[i])) continue;
-    if (level == 0 && !(owners = before(sample, atlas)).empty()) return only_loops(owners);
+    if (level == 0) owners = only_loops(before(sample, atlas));
+    if (!owners.empty()) return owners;
   }
   return {};
 }

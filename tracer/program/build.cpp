@@ -70,11 +70,10 @@ void add_word(Words& words, const std::string& word, int depth = 0) {
   std::string next;
   char quote = 0;
   for (char c = 0; file.get(c);) {
-    if (c == '\\' && file.get(c)) {
-      next += c;
-    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+    const bool is_escaped = c == '\\' && file.get(c);
+    if (!is_escaped && (c == quote || (quote == 0 && (c == '"' || c == '\'')))) {
       quote = quote == 0 ? c : '\0';
-    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(c)) == 0) {
+    } else if (is_escaped || quote != 0 || std::isspace(static_cast<unsigned char>(c)) == 0) {
       next += c;
     } else if (!next.empty()) {
       add_word(words, std::exchange(next, {}), depth + 1);
