@@ -34,6 +34,7 @@ def test_sums_chains_and_counts(tmp_path, compiler, level):
         "walk": {"kernel": "GatherChain", "computed": True, "bag": 10},
         "histogram": {"kernel": "Count", "pattern": own, "omp-threads": 1},
         "shifted": {"kernel": "Count", "computed": True},
+        "buckets": {"kernel": "Count", "computed": True},
         "integers": {"kernel": "ScatterAdd", "pattern": own},
         "reals": {"kernel": "Count", "type": "f64"},
         "cursor": {"kernel": "Count", "computed": True},

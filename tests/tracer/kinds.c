@@ -49,10 +49,11 @@ LOOP chains(int n) {
 }
 
 LOOP counting(int n) {
-  for (int i = 0; i < n; ++i) counts[list[i]] += 1;        // histogram
-  for (int i = 0; i < n; ++i) counts[keys[i] >> 8] += 1;   // shifted
-  for (int i = 0; i < n; ++i) counts[list[i]] += keys[i];  // integers
-  for (int i = 0; i < n; ++i) weights[list[i]] += 1.0;     // reals
+  for (int i = 0; i < n; ++i) counts[list[i]] += 1;         // histogram
+  for (int i = 0; i < n; ++i) counts[keys[i] >> 8] += 1;    // shifted
+  for (int i = 0; i < n; ++i) counts[list[i] % 1999] += 1;  // buckets
+  for (int i = 0; i < n; ++i) counts[list[i]] += keys[i];   // integers
+  for (int i = 0; i < n; ++i) weights[list[i]] += 1.0;      // reals
 }
 
 LOOP appending(int n) {

@@ -26,7 +26,7 @@ Fit fit(const Log& log, Cursor list, Word size) {
   constexpr Word kSamples = 4096, kMostBases = 4;
   Cursor access(log);
   Fit found;
-  Word address = 0, value = 0, idle = 0, repeats_missed = 0;
+  Word address = 0, value = 0, idle = 0, repeats_missed = 0, last_base = 0, base_changes = 0;
   std::vector<Word> bases;
   for (Word before = 0; found.samples < kSamples && access.next(); before = access.address) {
     if (access.time > list.log().record.time) break;
@@ -54,6 +54,8 @@ Fit fit(const Log& log, Cursor list, Word size) {
     address = access.address, value = list.value, idle = 0;
     found.distance = access.time - list.time;
     const Word base = address - found.pitch * value;
+    // Arrays take turns seldom. The buckets of `key % size` change their base at every other key.
+    if (std::exchange(last_base, base) != base && ++base_changes > 8 + found.samples / 8) return {};
     if (++found.samples == 1 || std::ranges::find(bases, base) != bases.end()) continue;
     const auto is_near = [&](Word other) {
       return std::min(base - other, other - base) < 16 * found.pitch;
