@@ -52,8 +52,10 @@ class Advice(Result):
     a GPU were explained, they are of the device that holds `like`.
     """
 
-    def __init__(self, document: bytes, text: str, request: Request, is_for_gpu: bool) -> None:
-        super().__init__(document, text)
+    def __init__(
+        self, document: bytes, table: str, notes: str, request: Request, is_for_gpu: bool
+    ) -> None:
+        super().__init__(document, table, notes)
         self._request, self._is_for_gpu = request, is_for_gpu
         self.explanations = [_explanation(item) for item in self._parsed.get("explanations", [])]
 

@@ -18,8 +18,8 @@ _BAD_INPUT = 2
 _ERASE_LINE = b"\r\x1b[K"  # the program writes this before and after each status
 
 
-def run_child(words: list[str], folder: Path) -> str:
-    """Returns what the program printed: its notes, and then its table. `folder` is temporary."""
+def run_child(words: list[str], folder: Path) -> tuple[str, str]:
+    """Returns the program's standard output and standard error. `folder` is temporary."""
     search = os.pathsep.join([spatter_programs.FOLDER, *os.get_exec_path()])
     program = shutil.which("spatter_bench", path=search)
     if program is None:
@@ -41,7 +41,7 @@ def run_child(words: list[str], folder: Path) -> str:
     if code != 0:
         ending = f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
         raise RuntimeError(f"spatter_bench {ending}\n{notes}".strip())
-    return notes + printed.read_text(encoding="utf-8", errors="replace")
+    return printed.read_text(encoding="utf-8", errors="replace"), notes
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def _on_all_cores() -> Iterator[None]:
 
 
 def _follow(terminal: int) -> str:
-    """Shows the program's statuses until it closes the terminal, and returns its other lines."""
+    """Shows the program's latest line until it closes the terminal, and returns those that stay."""
     text = b""
     poll = select.poll()
     poll.register(terminal, select.POLLIN)
@@ -72,12 +72,12 @@ def _follow(terminal: int) -> str:
             try:
                 text += os.read(terminal, 1 << 16) if poll.poll(1000) else b""
             except OSError:  # a terminal's end is the error EIO
-                return _without_statuses(text).decode(errors="replace")
-            line = text[text.rfind(b"\n") + 1 :]
-            progress.show(line.rpartition(_ERASE_LINE)[2].decode(errors="replace"))
+                return _as_on_screen(text).decode(errors="replace")
+            latest = _as_on_screen(text[-1000:]).rstrip().rpartition(b"\n")[2]
+            progress.show(latest.decode(errors="replace"))
 
 
-def _without_statuses(text: bytes) -> bytes:
+def _as_on_screen(text: bytes) -> bytes:
     return b"\n".join(line.rpartition(_ERASE_LINE)[2] for line in text.split(b"\n"))
 
 

@@ -15,17 +15,21 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """Prints as the program's table. `rows`, `not_measured` and `context` are the result file's."""
+    """Prints as the program's table.
 
-    def __init__(self, document: bytes, text: str) -> None:
-        self._document, self._text = document, text
+    `rows`, `not_measured` and `context` are the result file's. `notes` is what the program said on
+    standard error, such as how it read the indices.
+    """
+
+    def __init__(self, document: bytes, table: str, notes: str) -> None:
+        self._document, self._table, self.notes = document, table, notes
         self._parsed: dict[str, Any] = json.loads(document or "{}")
         self.rows: list[dict[str, Any]] = self._parsed.get("benchmarks", [])
         self.not_measured: list[dict[str, Any]] = self._parsed.get("not_measured", [])
         self.context: dict[str, Any] = self._parsed.get("context", {})
 
     def __repr__(self) -> str:
-        return self._text.rstrip()
+        return (self._table or self.notes).rstrip()
 
     def _repr_html_(self) -> str:
         # The classes keep MathJax from reading a pair of dollar signs in a name.
@@ -44,8 +48,8 @@ class Result:
         Path(path).write_bytes(self._document)
 
 
-def measure(request: Request) -> tuple[bytes, str]:
-    """Returns the result file and the table. A flag such as --export-deck leaves no file."""
+def measure(request: Request) -> tuple[bytes, str, str]:
+    """Returns the result file, the table and the notes. Some flags, as --help, leave no file."""
     if request.flags.get("benchmark_out_format", "json") != "json":
         raise ValueError("the result is read as JSON; for CSV, use result.to_pandas().to_csv()")
     with tempfile.TemporaryDirectory(prefix="spatter_bench-") as name:
@@ -53,8 +57,8 @@ def measure(request: Request) -> tuple[bytes, str]:
         out = Path(request.flags.get("benchmark_out", folder / "result.json"))
         earlier = _identity(out)
         words = [*request.words(folder), f"--benchmark_out={out}", "--benchmark_out_format=json"]
-        text = run_child(words, folder)
-        return out.read_bytes() if _identity(out) != earlier else b"", text
+        table, notes = run_child(words, folder)
+        return out.read_bytes() if _identity(out) != earlier else b"", table, notes
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -19,7 +19,7 @@ def test_a_result_prints_converts_and_saves():
     result = sb.run(IDS, name=name, notes=True, **ONCE)
     (row,) = result.rows
     assert f"{row['bytes_per_second'] / 1e9:.2f}" in str(result)
-    assert "read indices.npy: 600 indices" in str(result)
+    assert "read indices.npy: 600 indices" in result.notes
     page = ElementTree.fromstring(result._repr_html_())
     assert name in page.text and page.text == str(result)
     frame = result.to_pandas()
@@ -67,7 +67,7 @@ def test_of_two_devices_the_one_that_holds_like_is_meant():
     }
     on_card = type("Tensor", (), {"device": "cuda:0"})
     for like, limit in ((None, "latency"), (IDS, "latency"), (on_card, "bandwidth")):
-        advice = sb.Advice(json.dumps(document).encode(), "", Request(), is_on_gpu(like))
+        advice = sb.Advice(json.dumps(document).encode(), "", "", Request(), is_on_gpu(like))
         assert advice.limit == limit
 
 
