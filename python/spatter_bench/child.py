@@ -15,7 +15,7 @@ import spatter_programs
 from .progress import Progress
 
 _BAD_INPUT = 2
-_ERASE_LINE = b"\r\x1b[K"  # the program writes this before and after each status
+_ERASE_LINE = "\r\x1b[K"  # the program writes this before and after each status
 
 
 def run_child(words: list[str], folder: Path) -> tuple[str, str]:
@@ -34,7 +34,7 @@ def run_child(words: list[str], folder: Path) -> tuple[str, str]:
                 [program, *words], stdin=subprocess.DEVNULL, stdout=output, stderr=errors
             )
             at_end.callback(_end, child)
-        notes = _follow(terminal.fileno()).replace(f"{folder}{os.sep}", "")
+        notes = _follow(terminal.fileno(), folder)
         code = child.wait()
     if code == _BAD_INPUT:
         raise ValueError(re.split(r"^spatter_bench: ", notes, flags=re.MULTILINE)[-1].strip())
@@ -62,7 +62,7 @@ def _on_all_cores() -> Iterator[None]:
         os.sched_setaffinity(0, own)
 
 
-def _follow(terminal: int) -> str:
+def _follow(terminal: int, folder: Path) -> str:
     """Shows the program's latest line until it closes the terminal, and returns those that stay."""
     text = b""
     poll = select.poll()
@@ -72,13 +72,14 @@ def _follow(terminal: int) -> str:
             try:
                 text += os.read(terminal, 1 << 16) if poll.poll(1000) else b""
             except OSError:  # a terminal's end is the error EIO
-                return _as_on_screen(text).decode(errors="replace")
-            latest = _as_on_screen(text[-1000:]).rstrip().rpartition(b"\n")[2]
-            progress.show(latest.decode(errors="replace"))
+                return _as_on_screen(text, folder)
+            progress.show(_as_on_screen(text[-4096:], folder).rstrip().rpartition("\n")[2])
 
 
-def _as_on_screen(text: bytes) -> bytes:
-    return b"\n".join(line.rpartition(_ERASE_LINE)[2] for line in text.split(b"\n"))
+def _as_on_screen(text: bytes, folder: Path) -> str:
+    """Without what was erased, and without the temporary folder's name."""
+    lines = text.decode(errors="replace").replace(f"{folder}{os.sep}", "").split("\n")
+    return "\n".join(line.rpartition(_ERASE_LINE)[2] for line in lines)
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:
