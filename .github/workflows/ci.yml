@@ -22,6 +22,9 @@ jobs:
           - scripts/test minimal
           - scripts/emulate aarch64
           - scripts/emulate x86
+          - >-
+            scripts/wheel && python3 -m venv /tmp/v && /tmp/v/bin/pip install dist/*.whl &&
+            /tmp/v/bin/python -c 'import spatter_bench; print(spatter_bench.run(range(999)))'
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v5
