@@ -271,6 +271,8 @@ def test_a_programs_page_opens_with_its_best_change_and_keeps_conditions_apart(s
     disturb(large[0][0])
     text, _ = opening(saved(*cases, explanations=[entry for _, entry in loops]))
     assert text.startswith("The change aos") and "leaves out 1 disturbed row" in text
+    text, _ = opening(saved(*large[0], explanations=[large[1]]))
+    assert text.startswith("No undisturbed row shows")
 
 
 @pytest.mark.parametrize(

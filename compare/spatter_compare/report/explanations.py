@@ -118,7 +118,9 @@ def _program_sentence(machine: Machine, explanations: list[Explanation]) -> str:
     parts = []
     if plain := [gain for gain in sure if not gain[1].needs]:
         parts.append(f"The change {gain_text(*plain[0])}")
-    elif not disturbed and not all(e.withheld for e in explanations):
+    elif disturbed:
+        parts.append("No undisturbed row shows a simple way to make the program faster.")
+    elif not all(e.withheld for e in explanations):
         parts.append(f"No change that can simply be applied gains {_LEAST_GAIN}x on the program.")
     if conditional := [gain for gain in sure if gain[1].needs]:
         parts.append(f"With {conditional[0][1].needs}, {gain_text(*conditional[0])}")
