@@ -6,6 +6,7 @@ import select
 import shutil
 import subprocess
 import tty
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ import spatter_programs
 from .progress import Progress
 
 _BAD_INPUT = 2
+_PINNING = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}
 _ERASE_LINE = "\r\x1b[K"  # the program writes this before and after each status
 
 
@@ -48,13 +50,21 @@ def run_child(words: list[str], folder: Path) -> tuple[str, str]:
 def _on_all_cores() -> Iterator[None]:
     """Lets this thread, and so its child, run wherever a thread of this process may.
 
-    Under OMP_PROC_BIND, the caller's OpenMP runtime pins each thread to one core.
+    Under OMP_PROC_BIND, the caller's OpenMP runtime pins each thread to one core. Until it has
+    started its other threads, nothing shows which cores were allowed.
     """
     own = os.sched_getaffinity(0)
     cores = set(own)
     for thread in os.listdir("/proc/self/task"):
         with suppress(ProcessLookupError):
             cores |= os.sched_getaffinity(int(thread))
+    may_be_one_core = len(cores) <= 2 and len(cores) < (os.cpu_count() or 0)
+    if may_be_one_core and (variables := _PINNING & os.environ.keys()):
+        warnings.warn(
+            f"only the CPUs {sorted(cores)} are measured; if OpenMP has pinned this Python to "
+            f"them, start it without {' and '.join(sorted(variables))}",
+            stacklevel=1,
+        )
     os.sched_setaffinity(0, cores)
     try:
         yield

@@ -74,6 +74,19 @@ def test_a_caller_that_openmp_has_pinned_still_measures_every_core():
     assert seen == [device(), one]
 
 
+@pytest.mark.skipif(os.cpu_count() < 2, reason="there is one CPU")
+def test_a_caller_whose_every_thread_is_pinned_is_warned():
+    code = """
+import os
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+import spatter_bench
+spatter_bench.run(list_devices=True)
+"""
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "python"), "OMP_PROC_BIND": "true"}
+    done = subprocess.run([sys.executable, "-Bc", code], env=environment, capture_output=True)
+    assert done.returncode == 0 and b"start it without OMP_PROC_BIND" in done.stderr
+
+
 def test_a_command_becomes_its_program_with_the_usual_signals(tmp_path):
     package = shutil.copytree(ROOT / "python/spatter_programs", tmp_path / "spatter_programs")
     (package / "bin").mkdir()
