@@ -32,7 +32,7 @@ _EXAMPLES = {
     ),
     "history add": ("history add runs r.json --commit=1a2b3c4",),
     "history plot": ("history plot runs -o trends.html --only=Gather/OpenMP",),
-    "history page": ("history page runs -o site/README.md",),
+    "history page": ("history page runs -o README.md",),
     "history export": ("history export runs -o latest.json",),
 }
 _EXIT_CODES = (

@@ -109,6 +109,12 @@ Needs reordering_needs(const Subject& s) {
   return is_computed(s) ? "indices that can be computed first, and then reordered" : "";
 }
 
+// Renumbering packs the elements that a sample reaches, which the whole list may not allow.
+Needs renumbering_needs(const Subject& s) {
+  if (is_computed(s) || !origin_of(s.given).is_sample) return reordering_needs(s);
+  return "a whole list that reaches few more elements than this sample (see --max-indices)";
+}
+
 Needs prefetch_needs(const Subject& s) {
   return is_computed(s) ? "indices that can be computed well before their use" : "";
 }
@@ -144,7 +150,7 @@ bool could_narrow(const Subject& s) {
 constexpr auto kKinds = std::to_array<Kind>({
     {"sort", [](const Subject& s) { return !is_chain(s.given); }, sort, reordering_needs},
     {"renumber", [](const Subject& s) { return !is_chain(s.given) && can_renumber(s.pattern()); },
-     renumber, reordering_needs},
+     renumber, renumbering_needs},
     {"aos", [](const Subject& s) {
        return shape_of(s).fields > 1 && shape_of(s).width * shape_of(s).fields <= kLargestWidth; },
      aos},

@@ -48,6 +48,7 @@ constexpr auto kKeys = std::to_array<DeckKey>({
     {"pattern-size", ""},
     {"random", ""},
     {"runs", "nruns"},
+    {"sample", ""},
     {"seconds", ""},
     {"seed", ""},
     {"share", ""},
@@ -160,6 +161,7 @@ Origin Entry::origin() const {
           .share = real("share", "0", "1"),
           .seconds = real("seconds", "0", "1e9"),
           .is_computed = is_on("computed"),
+          .is_sample = is_on("sample"),
           .is_gpu = at_place(key_place("device"), is_gpu)};
 }
 

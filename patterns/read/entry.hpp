@@ -25,6 +25,7 @@ struct Origin {
   std::optional<double> share = {};    ///< of the program's wall time
   std::optional<double> seconds = {};  ///< that the program takes for one pass
   bool is_computed = false;            ///< the program reads the indices from no list
+  bool is_sample = false;              ///< the indices are only the start of the program's
   bool is_gpu = false;
 
   double passes() const { return weight.value_or(1); }

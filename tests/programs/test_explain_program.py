@@ -138,6 +138,13 @@ def test_only_what_can_be_done_is_offered(explain):
     ]
 
 
+def test_renumbering_a_sample_stands_apart(explain):
+    found = explain([entry(1), entry(2, sample=True)])
+    assert found.changes(1)["renumber"]["needs"] is None
+    assert "this sample" in found.changes(2)["renumber"]["needs"]
+    assert found.changes(2)["sort"]["needs"] is None
+
+
 def test_prefetch_takes_no_credit_for_its_unrolled_loop(explain):
     found = explain([entry(1), entry(2, computed=True, fields=2)], fault="loop-model")
     gains = {name: round(change["speedup"], 6) for name, change in found.changes(1).items()}

@@ -29,7 +29,7 @@ VENDOR_HEADERS = {
     "CL/": "kernels/opencl/",
     "cuda": ("kernels/cuda/", "profiler/runtime/"),
     "mpi.h": "platform/ranks.cpp",
-    "elfutils/": ("tracer/log/places.cpp", "profiler/runtime/call_site.cpp"),
+    "elfutils/": ("tracer/log/frames.cpp", "profiler/runtime/call_site.cpp"),
     "hwloc": "platform/topology.cpp",
 }
 

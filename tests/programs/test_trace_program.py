@@ -25,7 +25,7 @@ def steps(tmp_path_factory):
 
 def assert_whole(traced):
     assert traced.entries[GATHER]["pattern"] == traced.lists[0]
-    assert "sample" not in traced.entries[GATHER]["name"]
+    assert "sample" not in traced.entries[GATHER]
 
 
 @pytest.mark.parametrize("how", ["same", "move", "swap", "cycle", "sorted", "fork"])
@@ -73,6 +73,7 @@ def test_bounds_give_a_sample_that_says_so(steps):
     traced = trace(steps, 300_000, 2, flags=["--max-indices=1000"])
     assert traced.entries[GATHER]["pattern"] == traced.lists[0][:1000]
     assert traced.entries[GATHER]["name"] == f"{GATHER} step; a sample"
+    assert traced.entries[GATHER]["sample"] is True
     assert re.search(rf" 600000 +{GATHER} +step +read +8 +irregular +>", traced.table)
     assert_whole(trace(steps, 300_000, 2, flags=["--max-indices=300000"]))
 

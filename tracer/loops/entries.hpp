@@ -47,6 +47,8 @@ struct Entry {
   /// The leader's, in the whole run.
   double iterations() const;
   std::vector<const Trail*> trails() const;
+  /// The bytes from its first element to its last.
+  Word reach() const { return (main_side().shape.highest + 1) * main_side().shape.row_bytes(); }
   bool has_two_lists() const;
   bool has_rows() const;
   bool is_sample() const;

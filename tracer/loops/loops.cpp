@@ -11,10 +11,6 @@ namespace {
 // An entry that runs in fewer of a loop's iterations belongs to an outer loop.
 constexpr double kFewestTurns = 0.2;
 
-Word reach_of(const Entry& entry) {
-  return (entry.main_side().shape.highest + 1) * entry.main_side().shape.row_bytes();
-}
-
 // Such as the bounds of a chunk, which are read once for a long loop over it.
 bool is_between_loops(const Entry& entry) {
   const Trail& leader = entry.leader();
@@ -60,8 +56,8 @@ void drop_trifles(std::vector<Entry>& entries) {
   const std::vector<Entry> all = entries;
   std::erase_if(entries, [&](const Entry& entry) {
     return std::ranges::any_of(all, [&](const Entry& other) {
-      const bool is_table = entry.scatter == nullptr && reach_of(entry) <= 4096 &&
-                            reach_of(entry) * 64 <= reach_of(other) &&
+      const bool is_table = entry.scatter == nullptr && entry.reach() <= 4096 &&
+                            entry.reach() * 64 <= other.reach() &&
                             other.accesses * 16 >= entry.accesses;
       return is_table || (other.place == entry.place && entry.accesses * 100 < other.accesses);
     });
@@ -110,7 +106,9 @@ std::vector<Loop> loops_of(const Analysis& analysis) {
     choose_kernels(group, analysis);
     // One source loop may run as several: in each phase, or for each of a template's arguments.
     auto loop = std::ranges::find_if(loops, [&](const Loop& known) {
-      return std::ranges::count(known.entries, group[0].entry.place, &Entry::place) > 0;
+      return std::ranges::any_of(group, [&](const Context& context) {
+        return std::ranges::count(known.entries, context.entry.place, &Entry::place) > 0;
+      });
     });
     if (loop == loops.end()) loop = loops.emplace(loops.end());
     for (const Context& context : group) {

@@ -18,11 +18,20 @@ struct Owner {
   Entry* entry = nullptr;
   auto operator<=>(const Owner&) const = default;
 };
-/// By their accesses.
+/// By the cost of their accesses.
 using Owners = std::map<Owner, double>;
 
 bool has_loop(const Owners& owners) {
   return !owners.empty() && owners.rbegin()->first.loop != nullptr;
+}
+
+// Samples cannot tell the accesses of one line apart. One to a large array counts twice.
+double cost_of(const Facts& facts) {
+  constexpr Word kLargeArray = 1 << 20;
+  const bool is_large = std::ranges::any_of(facts.site->logs, [](const Log& log) {
+    return log.record.highest - log.record.lowest > kLargeArray;
+  });
+  return static_cast<double>(facts.site->count) * (is_large ? 2 : 1);
 }
 
 // The traced code, by its source lines.
@@ -46,7 +55,7 @@ class Atlas {
       for (auto frame = facts->origin.chain.rbegin(); frame != facts->origin.chain.rend();
            ++frame) {
         key.insert(key.begin(), {frame->file_name(), frame->line});
-        by_lines_[key][owner] += static_cast<double>(facts->site->count);
+        by_lines_[key][owner] += cost_of(*facts);
         functions_.insert(function_of(*frame));
       }
     }

@@ -14,16 +14,23 @@ Index available_cpus() {
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : CPU_SETSIZE;
 }
 
+// In any phase of its line, since threads need not change their lists together.
+Index threads_of(const Entry& entry, const Loop& loop) {
+  std::set<Word> ids;
+  for (const Entry& phase : loop.entries) {
+    if (phase.place != entry.place) continue;
+    for (const Trail* trail : phase.trails()) {
+      for (const Log& log : trail->site->logs) ids.insert(log.record.thread);
+    }
+  }
+  return static_cast<Index>(ids.size());
+}
+
 // Only an atomic hook records an update at once. Threads that add without one must keep apart.
 // A real time can only be held against a replay on as many threads.
-void add_threads(DeckWriter& deck, const Entry& entry, bool is_timed) {
-  std::set<Word> ids;
-  bool is_atomic = false;
-  for (const Trail* trail : entry.trails()) {
-    is_atomic |= trail->site->kind == Kind::kUpdate;
-    for (const Log& log : trail->site->logs) ids.insert(log.record.thread);
-  }
-  const auto threads = static_cast<Index>(ids.size());
+void add_threads(DeckWriter& deck, const Entry& entry, Index threads, bool is_timed) {
+  const bool is_atomic = std::ranges::any_of(
+      entry.trails(), [](const Trail* trail) { return trail->site->kind == Kind::kUpdate; });
   const bool adds = entry.main_side().kind == Kind::kUpdate;
   if (adds && (is_atomic || threads > 1)) deck.add("adds", is_atomic ? "atomic" : "owned");
   if (threads == 1 ? is_timed || (adds && !is_atomic) : is_timed && threads < available_cpus())
@@ -49,8 +56,8 @@ void add_rows(DeckWriter& deck, const Entry& entry, const Indices& indices) {
   deck.add("bag", bag);
 }
 
-void add_entry(DeckWriter& deck, const Entry& entry, std::optional<double> run_seconds,
-               Tracker& tracker) {
+void add_entry(DeckWriter& deck, const Entry& entry, const Loop& loop,
+               std::optional<double> run_seconds, Tracker& tracker) {
   const Side& main = entry.main_side();
   const Indices indices =
       indices_of(main.array, tracker, entry.length,
@@ -65,6 +72,7 @@ void add_entry(DeckWriter& deck, const Entry& entry, std::optional<double> run_s
     deck.add_real("share", entry.seconds / *run_seconds);
     deck.add_real("seconds", entry.seconds / sweeps);
   }
+  if (entry.is_sample()) deck.add_true("sample");
   deck.add("type", entry.type());
   if (entry.is_computed) {
     deck.add_true("computed");
@@ -73,7 +81,7 @@ void add_entry(DeckWriter& deck, const Entry& entry, std::optional<double> run_s
   }
   if (main.shape.width > 1) deck.add("width", static_cast<Index>(main.shape.width));
   if (entry.fields > 1) deck.add("fields", static_cast<Index>(entry.fields));
-  add_threads(deck, entry, run_seconds.has_value());
+  add_threads(deck, entry, threads_of(entry, loop), run_seconds.has_value());
   if (entry.has_rows()) add_rows(deck, entry, indices);
   if (entry.has_two_lists())
     deck.add("pattern-gather", indices_of(entry.gather->array, tracker, entry.length).values);
@@ -86,7 +94,7 @@ void write_deck(std::ostream& out, DeckFormat format, const std::vector<Loop>& l
                 std::optional<double> run_seconds, Tracker& tracker) {
   DeckWriter deck(out, format);
   for (const Loop& loop : loops) {
-    for (const Entry& entry : loop.entries) add_entry(deck, entry, run_seconds, tracker);
+    for (const Entry& entry : loop.entries) add_entry(deck, entry, loop, run_seconds, tracker);
   }
   deck.finish();
 }

@@ -76,7 +76,8 @@ std::string shares_of(const std::optional<Timing>& timing) {
         ". For {:.0f}% no thread worked: it waited for input, or other programs had the CPUs",
         percent(timing->idle));
   }
-  if (timing->samples < kFewestSamples) text += ". So few samples are rough: give it a longer run";
+  if (timing->samples < kFewestSamples)
+    text += ". The shares are rough, since there are few samples: run it for longer";
   return line_of(text + ".");
 }
 
