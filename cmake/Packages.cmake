@@ -1,7 +1,7 @@
 # cpack, in the build folder, makes a .tar.gz and a .deb of the programs, the abc package, the manual
 # and the examples.
 
-# They lie as in the checkout, so that the manual's links hold.
+# They lie as in the checkout, so that the links among them hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC COMPONENT manual)
 install(DIRECTORY docs examples TYPE DOC COMPONENT manual PATTERN __pycache__ EXCLUDE)
 

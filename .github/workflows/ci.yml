@@ -24,7 +24,10 @@ jobs:
           - scripts/emulate x86
           - >-
             scripts/wheel && python3 -m venv /tmp/v && /tmp/v/bin/pip install dist/*.whl &&
-            /tmp/v/bin/python -c 'import spatter_bench; print(spatter_bench.run(range(999)))'
+            /tmp/v/bin/python -c 'import spatter_bench; print(spatter_bench.run(range(999)))' &&
+            PATH=/tmp/v/bin:$PATH && gcc -O2 -g examples/programs/particles.c -o usual &&
+            spatter_trace build gcc -O2 examples/programs/particles.c -o traced &&
+            spatter_trace run --native=./usual -- ./traced
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v5

@@ -236,14 +236,31 @@ class Collector {
     }
   }
 
+  // Whether flags make another loop of an entry than the one that its program was timed on.
+  bool changes_the_loop(const UserPattern& user, const Kernel* chosen) const {
+    const auto replaces = [&](const auto& flag) {
+      const auto& [key, settings] = flag;
+      const bool is_threads = key == "threads";
+      if (!is_threads && settings.front().parameter->role != Role::kShape) return false;
+      const std::string_view deck_key = is_threads ? "omp-threads" : key;
+      const auto own = user.entry.text(deck_key);
+      return own && std::ranges::any_of(settings, [&](const Setting& setting) {
+               return setting.value->text != *own;
+             });
+    };
+    return !user.options.empty() || std::ranges::any_of(request_.given, replaces) ||
+           (chosen != nullptr &&
+            user.entry.text("kernel").value_or(std::string(chosen->name)) != chosen->name);
+  }
+
   Case case_of(UserPattern user, const Kernel* chosen, std::vector<std::string>& warnings) const {
     const Entry& entry = user.entry;
     const bool has_bag = entry.has("bag") || request_.given.contains("bag");
     Case c{&user_benchmark(), &kernel_of(entry, chosen, has_bag || entry.has("offsets"))};
     user.title = printable(entry.text("name").value_or(""));
     user.origin = entry.origin();
-    // Flags that change the accesses make another pass than the one that the program was timed on.
-    if (!user.options.empty() || user.origin.seconds == 0) user.origin.seconds.reset();
+    if (user.origin.seconds && (user.origin.seconds == 0 || changes_the_loop(user, chosen)))
+      user.origin.seconds.reset();
     user.pattern = pattern_of(entry, c.kernel->sides, warnings);
     user.pattern.has_one_list = c.kernel->sides.gathers && c.kernel->effect == Effect::kAdds &&
                                 !entry.has("pattern-gather") && !entry.has("pattern-scatter");

@@ -19,11 +19,12 @@ struct Advice {
 };
 
 bool has_real_times(const Loop& loop) {
-  return origin_of(*loop.c).share && origin_of(*loop.c).seconds;
+  return origin_of(*loop.c).share && loop.explanation->replay_over_real;
 }
 
 double gain_on_program(const Loop& loop, const Finding& finding) {
-  return program_speedup(finding.speedup.value, loop.share, loop.explanation->replay_over_real);
+  return finding.program_speedup.value_or(
+      program_speedup(finding.speedup.value, loop.share, loop.explanation->replay_over_real));
 }
 
 // The changes that seem to gain enough, though their intervals allow that they gain nothing.
@@ -131,19 +132,24 @@ std::string advice_on(const Program& program) {
   std::vector<Advice> plain;
   std::vector<Advice> conditional;
   std::string others;
+  double tried = 0;  // the share of the time
   bool is_any_tried = false;
+  bool has_doubts = false;
   for (const Loop& loop : program) {
     if (loop.is_small) continue;
+    has_doubts = has_doubts || !loop.explanation || loop.explanation->withheld;
     if (!loop.explanation) {
       others += remark(fmt::format("Not timed: {}.", place_of(*loop.c)));
     } else if (const auto& reason = loop.explanation->withheld) {
       others += remark(fmt::format("No advice on {}: {}.", with_share(loop), *reason));
     } else {
       is_any_tried = true;
+      tried += loop.share;
       const std::size_t before = plain.size() + conditional.size();
       std::ranges::copy(best_for(loop, false), std::back_inserter(plain));
       std::ranges::copy(best_for(loop, true), std::back_inserter(conditional));
       if (const auto unsure = unsure_changes(loop); !unsure.empty()) {
+        has_doubts = true;
         others += remark(fmt::format("Too noisy to tell in {}: {}.", place_of(*loop.c),
                                      fmt::join(unsure, ", ")));
       } else if (plain.size() + conditional.size() == before) {
@@ -158,6 +164,10 @@ std::string advice_on(const Program& program) {
     text += advice_table(plain);
   } else if (!is_any_tried) {
     text += remark("There is no advice, since no replay is like its real loop.");
+  } else if (has_doubts) {
+    text += remark(
+        fmt::format("No sure and simple gain was found in the {} of the time that was tried.",
+                    percent_of_time(tried)));
   } else {
     text += remark(fmt::format("{} surely makes the program {:.2f}x as fast.",
                                conditional.empty()

@@ -53,9 +53,10 @@ struct Kind {
 const Shape& shape_of(const Subject& s) { return s.pattern().shape; }
 
 std::string sort(const Subject& s, Draft& draft) {
-  draft.reorder([&] { return sorted(s.pattern(), s.accesses.rows); });
+  draft.reorder([&] { return s.accesses.sorted(); });
   return fmt::format("{}{}",
                      s.accesses.is_graph         ? "whole pairs, by target"
+                     : s.accesses.long_sums      ? "the terms of each sum, by index"
                      : s.accesses.rows.is_flat() ? "by index"
                                                  : "whole rows, by least index",
                      s.pattern().count > 1 ? ", within a repeat" : "");
@@ -109,6 +110,12 @@ Needs reordering_needs(const Subject& s) {
   return is_computed(s) ? "indices that can be computed first, and then reordered" : "";
 }
 
+// The start of a list does not show how often the program goes through all of it.
+Needs sorting_needs(const Subject& s) {
+  if (is_computed(s) || !origin_of(s.given).is_sample) return reordering_needs(s);
+  return "many passes over the whole list, of which this is a sample (see --max-indices)";
+}
+
 // Renumbering packs the elements that a sample reaches, which the whole list may not allow.
 Needs renumbering_needs(const Subject& s) {
   if (is_computed(s) || !origin_of(s.given).is_sample) return reordering_needs(s);
@@ -148,7 +155,7 @@ bool could_narrow(const Subject& s) {
 
 // clang-format off
 constexpr auto kKinds = std::to_array<Kind>({
-    {"sort", [](const Subject& s) { return !is_chain(s.given); }, sort, reordering_needs},
+    {"sort", [](const Subject& s) { return !is_chain(s.given); }, sort, sorting_needs},
     {"renumber", [](const Subject& s) { return !is_chain(s.given) && can_renumber(s.pattern()); },
      renumber, renumbering_needs},
     {"aos", [](const Subject& s) {

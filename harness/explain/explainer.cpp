@@ -61,7 +61,8 @@ class Explainer {
   Explained run() {
     const Origin& origin = origin_of(case_);
     Explanation explanation{.name = given_.name, .source = origin.source, .share = origin.share};
-    if (given_.is(Status::kMeasured) && origin.seconds) {
+    if (given_.is(Status::kMeasured) && origin.seconds &&
+        origin.is_gpu != backend_.device().is_host) {
       replay_over_real_ = given_.typical().mean_seconds() / *origin.seconds;
       explanation.replay_over_real = replay_over_real_;
       explanation.withheld = why_withheld(*replay_over_real_);
@@ -225,8 +226,10 @@ class Explainer {
         finding.passes_to_pay = *change.seconds / (m.mean_seconds() * (m.speedup->value - 1));
       if (finding.needs.empty() && finding.passes_to_pay)
         finding.needs = needs_to_pay(*finding.passes_to_pay, origin_of(case_));
-      if (const auto share = origin_of(case_).share)
-        finding.program_speedup = program_speedup(finding.speedup.value, *share, replay_over_real_);
+      if (const auto share = origin_of(case_).share) {
+        finding.program_speedup = program_speedup(speedup_over_the_run(finding, origin_of(case_)),
+                                                  *share, replay_over_real_);
+      }
     }
     std::ranges::stable_sort(all, std::greater(), [](const Finding& f) { return f.speedup.value; });
     return all;

@@ -24,7 +24,7 @@ void for_each_reordering(const std::vector<Case>& cases, const Use& use) {
                                  digest_of(accesses.pattern), accesses.rows.count()))
              .second)
       continue;
-    use(c, accesses, "sort", sorted(accesses.pattern, accesses.rows));
+    use(c, accesses, "sort", accesses.sorted());
     if (can_renumber(accesses.pattern)) use(c, accesses, "renumber", accesses.renumbered());
   }
 }

@@ -23,6 +23,14 @@ double program_speedup(double speedup, double share, std::optional<double> repla
   return 1 / (1 - share * std::min(replay_over_real.value_or(1), 1.0) * (1 - 1 / speedup));
 }
 
+// With `needs`, the run that would gain is not this one.
+double speedup_over_the_run(const Finding& finding, const Origin& origin) {
+  if (!finding.passes_to_pay || !origin.seconds || !origin.weight || !finding.needs.empty())
+    return finding.speedup.value;
+  const double saved = 1 - 1 / finding.speedup.value;
+  return 1 / (1 - saved * (1 - *finding.passes_to_pay / *origin.weight));
+}
+
 // Even if it is done only once, the reordering must leave half of what it saves.
 std::string needs_to_pay(double passes_to_pay, const Origin& origin) {
   if (!origin.seconds || !origin.weight || 2 * passes_to_pay <= *origin.weight) return {};

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "harness/results/explanation.hpp"
 #include "patterns/read/entry.hpp"
 
 // From what a change does to a replay, to what it would do to the program.
@@ -18,6 +19,9 @@ std::optional<std::string> why_withheld(double replay_over_real);
 /// the slower. Without `replay_over_real` the loop is taken to have no arithmetic, which gives the
 /// most that the program can gain.
 double program_speedup(double speedup, double share, std::optional<double> replay_over_real);
+
+/// A change's speed-up over all the passes of a timed run, with the time to reorder once.
+double speedup_over_the_run(const Finding& finding, const Origin& origin);
 
 /// What a reordering needs if the program's run is too short for it to pay; otherwise empty.
 std::string needs_to_pay(double passes_to_pay, const Origin& origin);

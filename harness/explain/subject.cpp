@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/measure/all_ranks.hpp"
 #include "kernels/rows/rows.hpp"
 #include "platform/conditions.hpp"
@@ -12,6 +14,7 @@ namespace spatter::explain {
 namespace {
 
 constexpr Index kLeastRounds = 3;
+constexpr Index kLongSum = 4096;
 
 Rows rows_in_file(const Case& c, Index accesses) {
   if (!c.user) return {accesses, 1};
@@ -44,7 +47,7 @@ void ask_as_given(Request& request, const LibraryFlags& flags) {
   if (request.allocators.empty()) request.allocators = {&default_allocator()};
 }
 
-void keep_explainable(const Request& request, std::vector<Case>& cases) {
+void keep_explainable(const Request& request, const Host& host, std::vector<Case>& cases) {
   const bool programs_have_huge_pages =
       request.assumes_pages && gives_huge_pages_unasked(system_root());
   const std::string_view first = cases.front().kernel->name;
@@ -63,9 +66,22 @@ void keep_explainable(const Request& request, std::vector<Case>& cases) {
     c.is_assumed_serial = c.backend_kind().can.set_threads && !c.is_set("adds") &&
                           c.threads() == 0 && adds_can_meet(c);
     if (c.is_assumed_serial) c.set("threads", "1");
+    // OpenMP gives a program a thread for each CPU, where ours is one for each core.
+    if (origin_of(c).seconds && c.threads() == 0 && std::getenv("OMP_NUM_THREADS") == nullptr)
+      c.deck_threads = static_cast<int>(host.topology.cpus().size());
     if (programs_have_huge_pages && origin_of(c).source) c.set("pages", "huge");
     if (c.runs > 0) c.runs = std::max(c.runs, kLeastRounds);
   }
+}
+
+void keep_timed_loops_on_the_host(std::vector<Case>& cases, OpenDevices& devices) {
+  const auto is_on_host = [&](const Case& c) { return devices.of(c.backend).device().is_host; };
+  std::set<const UserPattern*> timed;
+  for (const Case& c : cases) {
+    if (origin_of(c).share && is_on_host(c)) timed.insert(c.user.get());
+  }
+  std::erase_if(cases,
+                [&](const Case& c) { return timed.contains(c.user.get()) && !is_on_host(c); });
 }
 
 std::vector<std::string> keep_one_backend_for_the_host(std::vector<Case>& cases,
@@ -106,7 +122,15 @@ Accesses::Accesses(const Case& c, Pattern its_pattern)
   is_mesh = is_graph || (!rows.is_flat() && (bag == 1 || bag == rows.length()));
   if (bag > 1) rows = Rows(pattern.length, bag);
   if (c.user) row_numbers = c.user->reading.row_numbers;
-  if (pattern.offsets.empty()) return;
+  if (!pattern.offsets.empty()) take_rows_from_offsets();
+  if (origin_of(c).source && c.kernel->effect == Effect::kSums &&
+      pattern.length >= kLongSum * rows.count()) {
+    long_sums = std::exchange(rows, Rows(pattern.length, 1));
+    is_mesh = false;
+  }
+}
+
+void Accesses::take_rows_from_offsets() {
   const std::span offsets = pattern.offsets.values();
   std::vector<Index> starts;
   std::vector<Index> numbers;
@@ -119,6 +143,10 @@ Accesses::Accesses(const Case& c, Pattern its_pattern)
   if (!pattern.offsets.is_generated())
     row_numbers = IndexList(std::move(numbers));  // or a matrix's
   is_mesh = !rows.is_flat();
+}
+
+Reordered Accesses::sorted() const {
+  return long_sums ? sorted_within(pattern, *long_sums) : spatter::sorted(pattern, rows);
 }
 
 Reordered Accesses::renumbered() const {

@@ -65,14 +65,15 @@ void require_output(const std::filesystem::path& path, const BenchOptions& optio
 
 // Also keeps those of the `plain` BENCHMARKs that are selected.
 std::vector<Case> select_cases(const BenchOptions& options, const Backends& backends,
-                               std::vector<std::string>& plain, Console& console) {
+                               const Host& host, std::vector<std::string>& plain,
+                               Console& console) {
   std::vector<Case> cases;
   Remarks remarks;
   on_all_ranks([&] {
     if (!options.explains && !options.export_deck) plain = plain_benchmarks();
     cases = expand(options.request, backends, world().size(), remarks);
     apply_filter(options.library.filter, cases, plain);
-    if (options.explains) explain::keep_explainable(options.request, cases);
+    if (options.explains) explain::keep_explainable(options.request, host, cases);
     if (options.library.interleaves && world().size() > 1) {
       throw InputError(
           "--benchmark_enable_random_interleaving would put the ranks in different cases");
@@ -167,7 +168,7 @@ int bench(const std::vector<std::string>& arguments, const Backends& backends, C
     return 0;
   }
   std::vector<std::string> plain;
-  std::vector<Case> cases = select_cases(options, backends, plain, console);
+  std::vector<Case> cases = select_cases(options, backends, host, plain, console);
   if (options.export_deck || options.export_permutations) {
     write_exports(options, cases, console);
     return 0;
@@ -177,7 +178,10 @@ int bench(const std::vector<std::string>& arguments, const Backends& backends, C
       cases.empty() ? OpenDevices() : open_for(cases, options, backends, resources, console);
   std::vector<Case> counted;
   if (options.explains) {
-    if (!options.request.backend) counted = explain::take_gpu_entries_off_the_host(cases, devices);
+    if (!options.request.backend) {
+      counted = explain::take_gpu_entries_off_the_host(cases, devices);
+      explain::keep_timed_loops_on_the_host(cases, devices);
+    }
     for (const std::string& note : explain::keep_one_backend_for_the_host(cases, devices))
       console.note(note);
   }

@@ -1,6 +1,7 @@
 #include "patterns/reorder/reorder.hpp"
 
 #include <array>
+#include <numeric>
 
 #include "patterns/reorder/numbering.hpp"
 
@@ -80,6 +81,18 @@ Reordered sorted(const Pattern& pattern, const Rows& rows) {
   for (const Index row : result.rows) offsets.push_back(offsets.back() + rows.size(row));
   offsets.resize(pattern.offsets.size(), pattern.length);
   result.pattern.offsets = IndexList(std::move(offsets));
+  return result;
+}
+
+Reordered sorted_within(const Pattern& pattern, const Rows& rows) {
+  const IndexList keys = resolved_indices(*pattern.gather);
+  Reordered result{pattern, std::vector<Index>(pattern.length)};
+  std::iota(result.rows.begin(), result.rows.end(), 0);
+  for (Index row = 0; row < rows.count(); ++row) {
+    std::ranges::stable_sort(std::span(result.rows).subspan(rows.begin(row), rows.size(row)), {},
+                             [list = keys.values()](Index place) { return list[place]; });
+  }
+  move_rows(*result.pattern.gather, Rows(pattern.length, 1), result.rows);
   return result;
 }
 

@@ -22,6 +22,9 @@ struct Reordered {
 /// that are not empty, and the empty ones go last.
 Reordered sorted(const Pattern& pattern, const Rows& rows);
 
+/// The accesses of each row of a gather, by their index. `rows` of the result are single accesses.
+Reordered sorted_within(const Pattern& pattern, const Rows& rows);
+
 /// Whether every repeat reaches the same elements, as renumbering needs.
 bool can_renumber(const Pattern& pattern);
 

@@ -13,10 +13,11 @@ import warnings
 
 from .advice import Advice, Change, Explanation
 from .arrays import Shaped, is_on_gpu
+from .child import RunError
 from .request import Request
 from .result import Result, measure
 
-__all__ = ["Advice", "Change", "Explanation", "Result", "explain", "run"]
+__all__ = ["Advice", "Change", "Explanation", "Result", "RunError", "explain", "run"]
 
 
 def run(indices: object = None, /, *, like: Shaped | None = None, **flags: object) -> Result:
@@ -27,7 +28,7 @@ def run(indices: object = None, /, *, like: Shaped | None = None, **flags: objec
     type and the size of its rows are read. The other keywords are the flags of
     `spatter_bench --help`, with underscores, and `as_` for --as.
 
-    Raises ValueError for bad input, and RuntimeError if a case fails.
+    Raises ValueError for bad input, and RunError if a case fails.
     """
     result = Result(*measure(Request.of(indices, like, flags)))
     _repeat_warnings(result)

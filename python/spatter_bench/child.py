@@ -10,14 +10,25 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import spatter_programs
 
 from .progress import Progress
 
+if TYPE_CHECKING:
+    from .result import Result
+
 _BAD_INPUT = 2
 _PINNING = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}
 _ERASE_LINE = "\r\x1b[K"  # the program writes this before and after each status
+
+
+class RunError(RuntimeError):
+    """A case failed, or the program was killed. `result` has the rows that were measured."""
+
+    result: "Result"
+    printed = ("", "")
 
 
 def run_child(words: list[str], folder: Path) -> tuple[str, str]:
@@ -40,10 +51,13 @@ def run_child(words: list[str], folder: Path) -> tuple[str, str]:
         code = child.wait()
     if code == _BAD_INPUT:
         raise ValueError(re.split(r"^spatter_bench: ", notes, flags=re.MULTILINE)[-1].strip())
+    table = printed.read_text(encoding="utf-8", errors="replace")
     if code != 0:
         ending = f"exited with {code}" if code > 0 else f"was ended by signal {-code}"
-        raise RuntimeError(f"spatter_bench {ending}\n{notes}".strip())
-    return printed.read_text(encoding="utf-8", errors="replace"), notes
+        error = RunError(f"spatter_bench {ending}\n{notes}".strip())
+        error.printed = table, notes
+        raise error
+    return table, notes
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .child import run_child
+from .child import RunError, run_child
 from .request import Request
 
 if TYPE_CHECKING:
@@ -57,8 +57,16 @@ def measure(request: Request) -> tuple[bytes, str, str]:
         out = Path(request.flags.get("benchmark_out", folder / "result.json"))
         earlier = _identity(out)
         words = [*request.words(folder), f"--benchmark_out={out}", "--benchmark_out_format=json"]
-        table, notes = run_child(words, folder)
-        return out.read_bytes() if _identity(out) != earlier else b"", table, notes
+
+        def document() -> bytes:
+            return out.read_bytes() if _identity(out) != earlier else b""
+
+        try:
+            table, notes = run_child(words, folder)
+        except RunError as error:
+            error.result = Result(document(), *error.printed)
+            raise
+        return document(), table, notes
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -20,7 +20,8 @@ namespace spatter::test {
 ///   runs 1 ms more.
 /// - model: an access takes 100 ns, but half that with floats and a third on huge pages. Under
 ///   slow-model it takes a quarter more. Under loop-model any loop but the plain one takes half the
-///   time, and a third of that where it prefetches.
+///   time, and a third of that where it prefetches. Under order-model a sorted list takes a
+///   quarter.
 class FaultyBackend final : public Backend {
  public:
   using Choose = std::function<bool(const Job&)>;
@@ -129,6 +130,8 @@ class FaultyBackend final : public Backend {
       if (fault.ends_with("model")) {
         real->run(tuning, workset, passes);
         double each = fault == "slow-model" ? 1.25e-7 : 1e-7;
+        if (fault == "order-model" && std::ranges::is_sorted(job.pattern.gather->indices.values()))
+          each /= 4;
         if (fault == "loop-model" && tuning.variant != "plain")
           each /= tuning.prefetches() && tuning.prefetch_level != Tuning::kNoHints ? 6 : 2;
         return each * job.pattern.shape.element_bytes / 8 *

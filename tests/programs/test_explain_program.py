@@ -3,9 +3,10 @@
 import json
 import random
 
+import numpy as np
 import pytest
 
-from harness import BENCH, FAULTY, run, write_deck
+from harness import BENCH, FAULTY, STANDIN, result, run, write_deck
 
 ACCESSES = 1000
 # On the planted clock a replay takes this long. It is 3x as fast on huge pages, and 2x with floats.
@@ -100,9 +101,53 @@ def test_without_real_times_a_gain_is_a_bound(explain):
     assert "program_speedup" not in found.changes(2)["huge-pages"]
 
 
-def test_the_real_time_is_not_held_against_other_accesses(explain):
-    found = explain([entry(1, share=0.6, seconds=REPLAY)], "--pattern-size=100")
+def test_a_small_loop_does_not_speak_for_one_whose_advice_is_withheld(explain):
+    found = explain([entry(1, share=0.7, seconds=REPLAY * 9), entry(2, share=0.04, seconds=REPLAY)])
+    assert "in the 4.0% of the time that was tried" in found.summary
+    assert "nothing to gain" not in found.summary
+
+
+@pytest.mark.parametrize("flag", ["--pattern-size=100", "--threads=2", "--kernel=scatter"])
+def test_the_real_time_is_not_held_against_another_loop(explain, flag):
+    timed = entry(1, share=0.6, seconds=REPLAY, kernel="Gather", **{"omp-threads": 1})
+    found = explain([timed], flag)
     assert "replay_over_real" not in found.loops[1] and "at most 1.67x" in found.summary
+    assert "replay_over_real" in explain([timed], "--threads=1", "--kernel=gather").loops[1]
+
+
+@pytest.mark.skipif(not STANDIN.exists(), reason="CUDA is not built")
+def test_a_cpus_time_is_not_held_against_a_gpu(tmp_path):
+    deck = write_deck(tmp_path, [entry(1, share=0.6, seconds=1, pattern=INDICES[:64])])
+    flags = [f"--deck={deck}", "--explain", "--benchmark_min_time=3x"]
+    (found,) = result(*flags, "--stream=OpenMP:1e4,CUDA:1e4", program=STANDIN)["explanations"]
+    assert "/OpenMP/" in found["name"] and found["withheld"]
+    (found,) = result(*flags, "--backend=cuda", "--stream=1e4", program=STANDIN)["explanations"]
+    assert "replay_over_real" not in found and found["changes"]
+
+
+def test_a_timed_loop_has_a_thread_on_each_cpu_as_its_program_had(tmp_path):
+    deck = write_deck(tmp_path, [entry(1, share=0.5, seconds=1), entry(2, share=0.5)])
+    flags = [f"--deck={deck}", "--explain", "--stream=10000", "--benchmark_min_time=3x"]
+    one_core = {"HWLOC_SYNTHETIC": "pack:1 l3:1(size=1048576) core:1 pu:2"}
+    rows = result(*flags, "--backend=openmp", env=one_core)["benchmarks"]
+    given = [row for row in rows if "change:" not in row["name"]]
+    assert [round(row["ns_per_access"] * row["items_per_second"] / 1e9) for row in given] == [2, 1]
+
+
+def test_the_program_pays_for_a_reordering_once(explain):
+    found = explain([entry(1, share=0.6, seconds=REPLAY, weight=10**4)], fault="order-model")
+    sort = found.changes(1)["sort"]
+    saved = 0.6 * (1 - 1 / sort["speedup"]) * (1 - sort["passes_to_pay"] / 10**4)
+    assert sort["needs"] is None and sort["program_speedup"] == pytest.approx(1 / (1 - saved))
+
+
+def test_the_terms_of_a_long_sum_are_sorted_within_it(tmp_path):
+    terms = INDICES * 10
+    deck = write_deck(tmp_path, [entry(1, pattern=terms, offsets=[0, 4500, len(terms)])])
+    run(BENCH, f"--deck={deck}", "--explain", f"--export-permutations={tmp_path}")
+    order = np.load(next(tmp_path.glob("*.sort.rows.npy")))
+    assert [terms[place] for place in order] == sorted(terms[:4500]) + sorted(terms[4500:])
+    assert set(order[:4500]) == set(range(4500))
 
 
 def test_a_collection_of_patterns_has_each_explained_in_full(explain):
@@ -138,11 +183,11 @@ def test_only_what_can_be_done_is_offered(explain):
     ]
 
 
-def test_renumbering_a_sample_stands_apart(explain):
+def test_reordering_a_sample_stands_apart(explain):
     found = explain([entry(1), entry(2, sample=True)])
-    assert found.changes(1)["renumber"]["needs"] is None
-    assert "this sample" in found.changes(2)["renumber"]["needs"]
-    assert found.changes(2)["sort"]["needs"] is None
+    for change in ("sort", "renumber"):
+        assert found.changes(1)[change]["needs"] is None
+        assert "sample" in found.changes(2)[change]["needs"]
 
 
 def test_prefetch_takes_no_credit_for_its_unrolled_loop(explain):

@@ -69,8 +69,8 @@ def test_every_thread_takes_part_in_a_list_that_is_played_once(tmp_path):
 @needs("objdump")
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads x86 instructions")
 def test_each_variant_has_its_instructions():
-    def instructions(name):
-        (file,) = BUILD.glob(f"kernels/openmp/**/moves/{name}.cpp.o")
+    def instructions(name, family="moves"):
+        (file,) = BUILD.glob(f"kernels/openmp/**/{family}/{name}.cpp.o")
         return set(
             re.findall(
                 r"^\s+\w+:\s+(\w+)",
@@ -82,7 +82,7 @@ def test_each_variant_has_its_instructions():
     assert {"vgatherqpd", "vscatterqpd", "vgatherdps", "vscatterdps"} <= instructions("simd_loops")
     assert {"vmovntpd", "vmovntps"} & instructions("simd_loops")
     assert {"movnti", "prefetcht0", "prefetcht1"} <= instructions("scalar_loops")
-    for rows_or_sums in map(instructions, ["row_loops", "sum_loops"]):
+    for rows_or_sums in (instructions("row_loops"), instructions("sum_loops", "rows")):
         assert {"vaddps", "prefetcht0", "prefetcht1", "prefetchnta"} <= rows_or_sums
     assert "vmovntps" in instructions("row_loops")
     assert not any(word.startswith(("movnt", "prefetch")) for word in instructions("plain_loops"))

@@ -133,6 +133,17 @@ def test_small_local_arrays_are_counted_as_left_out(tmp_path):
     assert "The accesses that were looked at are contiguous" in done.stderr
 
 
+def test_a_gather_among_many_other_accesses_is_counted_as_left_out(tmp_path):
+    (tmp_path / "app.c").write_text(
+        f"{PRELUDE}int main(void) {{ {FILL}\n"
+        "  for (int i = 0; i < n; ++i) { double c = s[g[i]];\n"
+        "    for (int k = 0; k < 999; ++k) t[k] += c; }\n}\n"
+    )
+    build("gcc", "app.c", cwd=tmp_path)
+    deck, done = deck_of(tmp_path, "./a.out")
+    assert deck == [] and "5000 irregular ones" in " ".join(done.stderr.split())
+
+
 def test_a_library_that_is_opened_again_keeps_its_logs(tmp_path):
     build("gcc", "-O2", "-shared", "-fPIC", SOURCES / "steps.c", "-o", "libs.so", cwd=tmp_path)
     script = """

@@ -1,6 +1,7 @@
 """--native ranks the loops by the time of the program's usual build."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -37,7 +38,7 @@ def test_loops_are_ranked_by_their_time(folder):
     assert not {"share", "seconds"} & set(by_accesses[SLOW])
 
     done = traced(folder, "--native=usual", "--", "./traced", "word")
-    assert done.stdout.count("word") == done.stderr.count("word") == 1
+    assert done.stdout.count("word") == 1 and "timing ./usual word\nword" in done.stderr
     entries = entries_in(folder / "d.json")
     assert list(entries) == [SLOW, QUICK]
     slow, quick = entries.values()
@@ -73,8 +74,17 @@ def test_the_times_of_a_run_that_fails_are_not_used(folder):
     assert "share" not in entries_in(folder / "d.json")[SLOW]
 
 
+def test_the_usual_build_does_not_replace_an_interpreter(folder):
+    (folder / "job.sh").write_text("./traced")
+    done = traced(folder, "--native=./usual", "sh", "job.sh", code=2)
+    assert "no word after -- is the traced program" in done.stderr
+    assert "share" not in entries_in(folder / "d.json")[SLOW]
+
+
 def test_mistakes_are_found_before_the_program_runs(folder):
+    shutil.copy(folder / "traced", folder / "copy")
     for native, env, message in [
+        ("./copy", {}, "was built for tracing"),
         ("./absent", {}, "is not a program's file"),
         ("./traced", {}, "is the program to be traced"),
         ("./usual", {"PMI_RANK": 1}, "put the launcher after --"),

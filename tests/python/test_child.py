@@ -53,9 +53,19 @@ def test_ctrl_c_ends_the_child_and_leaves_no_file(caller, temporary, send):
     assert not list(temporary.glob("spatter*"))
 
 
+def test_a_failed_case_does_not_lose_the_other_rows(tmp_path, monkeypatch):
+    fails = tmp_path / "spatter_bench"
+    fails.write_text(f'#!/bin/sh\n"{shutil.which("spatter_bench")}" "$@"\nexit 1\n')
+    fails.chmod(0o755)
+    monkeypatch.setattr("spatter_programs.FOLDER", str(tmp_path))
+    with pytest.raises(sb.RunError, match="exited with 1") as raised:
+        sb.run(IDS, **ONCE)
+    assert len(raised.value.result.rows) == 1 and "GB/s" in repr(raised.value.result)
+
+
 def test_a_child_that_is_killed_is_an_error(caller):
     os.kill(int(children_of(caller)[0]), signal.SIGKILL)
-    assert b"RuntimeError: spatter_bench was ended by signal 9" in caller.communicate()[1]
+    assert b"RunError: spatter_bench was ended by signal 9" in caller.communicate()[1]
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is one CPU")

@@ -47,6 +47,7 @@ struct LeftOut {
   Word skipped = 0;   ///< before the trace began
   Word unchosen = 0;  ///< outside the functions and files chosen
   Word rare = 0;      ///< of sites that hardly ran
+  Word seldom = 0;    ///< irregular, but each among hundreds of others
 };
 
 /// From the sites of one module to its arrays.

@@ -30,7 +30,6 @@ bool runs_in(const Entry& entry, const Context& first) {
 }
 
 std::vector<std::vector<Context>> grouped(std::vector<Entry> entries, const Analysis& analysis) {
-  std::erase_if(entries, is_between_loops);
   std::ranges::stable_sort(entries, std::greater(), &Entry::iterations);
   const auto context_of = [&](const Entry& entry) {
     return Context{entry,
@@ -99,10 +98,18 @@ class Claims {
 
 }  // namespace
 
-std::vector<Loop> loops_of(const Analysis& analysis) {
+std::vector<Loop> loops_of(const Analysis& analysis, LeftOut& left_out) {
+  std::vector<Entry> entries;
+  for (Entry& entry : entries_of(analysis.sides)) {
+    if (is_between_loops(entry)) {
+      left_out.seldom += entry.accesses;
+    } else {
+      entries.push_back(std::move(entry));
+    }
+  }
   std::vector<Loop> loops;
   Claims claims;
-  for (std::vector<Context>& group : grouped(entries_of(analysis.sides), analysis)) {
+  for (std::vector<Context>& group : grouped(std::move(entries), analysis)) {
     choose_kernels(group, analysis);
     // One source loop may run as several: in each phase, or for each of a template's arguments.
     auto loop = std::ranges::find_if(loops, [&](const Loop& known) {

@@ -15,6 +15,7 @@ struct Loop {
   double seconds = 0;            ///< of the whole run of the usual build
 };
 
-std::vector<Loop> loops_of(const Analysis& analysis);
+/// Adds to `left_out` the accesses that are in no loop of their own.
+std::vector<Loop> loops_of(const Analysis& analysis, LeftOut& left_out);
 
 }  // namespace spatter::tracer

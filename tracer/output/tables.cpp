@@ -145,7 +145,7 @@ std::string changed_patterns(const std::vector<Access>& accesses) {
   std::string text;
   for (const Line& line : lines_of(accesses, {})) {
     if (line.count * 100 < total || !any_log(line, turns_irregular)) continue;
-    text += fmt::format("{} grew less regular after its first sweep; --skip traces a later one.\n",
+    text += fmt::format("{} grew less regular after its first pass; --skip traces a later one.\n",
                         line.first->place.text());
   }
   return text;

@@ -81,7 +81,7 @@ void add_run_flags(Flags& flags, Command& c) {
   flags.add("--top", "COUNT", "The most entries in the deck, and sparse lines in the table (20)",
             [&](Text t) { c.top = parse_integer(t, 1, 100'000); });
   flags.add("--max-indices", "COUNT",
-            "The most indices in an entry; a longer sweep gives a sample (8Mi)",
+            "The most indices in an entry; a longer pass gives a sample (8Mi)",
             [&](Text t) { c.limits.indices = parse_integer(t, 8, 1 << 26); });
   flags.add("--max-memory", "BYTES", "The most memory that the trace may take (2Gi)",
             [&](Text t) { c.limits.memory = parse_integer(t, 1 << 20, Word{1} << 40); });

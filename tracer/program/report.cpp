@@ -35,7 +35,7 @@ struct Findings {
     const Analysis& analysis = analyses.emplace_back(module, choice, tracker);
     for (const Facts& facts : analysis.facts) sites.push_back(&facts);
     accesses.insert(accesses.end(), analysis.accesses.begin(), analysis.accesses.end());
-    std::ranges::move(loops_of(analysis), std::back_inserter(loops));
+    std::ranges::move(loops_of(analysis, left_out), std::back_inserter(loops));
     left_out.local += analysis.left_out.local, left_out.skipped += analysis.left_out.skipped;
     left_out.unchosen += analysis.left_out.unchosen, left_out.rare += analysis.left_out.rare;
   }
@@ -83,10 +83,12 @@ std::string shares_of(const std::optional<Timing>& timing) {
 
 std::string text_of(const LeftOut& left_out) {
   std::vector<std::string> parts;
-  for (const auto& [count, where] : {std::pair(left_out.skipped, "within --skip"),
-                                     {left_out.unchosen, "outside the functions and files chosen"},
-                                     {left_out.local, "to arrays of under 4 KiB on the stack"},
-                                     {left_out.rare, "in code that hardly ran"}}) {
+  for (const auto& [count, where] :
+       {std::pair(left_out.skipped, "within --skip"),
+        {left_out.unchosen, "outside the functions and files chosen"},
+        {left_out.local, "to arrays of under 4 KiB on the stack"},
+        {left_out.rare, "in code that hardly ran"},
+        {left_out.seldom, "irregular ones that each come among over 200 others"}}) {
     if (count != 0) parts.push_back(fmt::format("{} {}", count, where));
   }
   return parts.empty() ? ""
@@ -99,7 +101,7 @@ std::string cautions_of(const Findings& found) {
         return std::ranges::any_of(loop.entries, &Entry::is_sample);
       })) {
     text +=
-        "'>' marks a sample: the start of a sweep. --max-indices, --max-memory or --skip keep "
+        "'>' marks a sample: the start of a pass. --max-indices, --max-memory or --skip keep "
         "more.\n";
   }
   if (std::ranges::any_of(found.accesses, [](const Access& a) {
@@ -128,7 +130,7 @@ std::string tables_of(Findings& found, const std::optional<Timing>& timing, Word
 void note_signal(std::vector<Loop>& loops) {
   for (Loop& loop : loops) {
     for (Entry& entry : loop.entries)
-      entry.notes.insert("a signal ended the run, perhaps within this sweep");
+      entry.notes.insert("a signal ended the run, perhaps within this pass");
   }
 }
 

@@ -1,12 +1,14 @@
 #include "tracer/program/run.hpp"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 
 #include "platform/atomic_file.hpp"
@@ -24,6 +26,15 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, missing);
 }
 
+// The runtime, which every traced object carries, holds the name of its variable.
+bool has_runtime(const fs::path& program) {
+  std::ifstream file(program, std::ios::binary);
+  for (std::string piece; std::getline(file, piece, '\0');) {
+    if (piece.ends_with(format::kVariable)) return true;
+  }
+  return false;
+}
+
 // Before the traced run, which may be long.
 void require_two_runs(const Command& command, int own_rank) {
   if (own_rank >= 0) {
@@ -36,20 +47,26 @@ void require_two_runs(const Command& command, int own_rank) {
     throw InputError("--native: " + in_quotes(command.native) +
                      " is the program to be traced; give the build made without spatter_trace");
   }
+  if (has_runtime(command.native)) {
+    throw InputError("--native: " + in_quotes(command.native) +
+                     " was built for tracing; build it again from clean, without spatter_trace");
+  }
   pollfd input{STDIN_FILENO, POLLIN, 0};
   if (fs::is_fifo("/dev/stdin") && poll(&input, 1, 100) > 0 && (input.revents & POLLIN) != 0)
     throw InputError(
         "--native runs the program twice, and a pipe gives its input once: use < FILE");
 }
 
-// The usual build takes the traced one's place, which may be after a launcher.
-Words native_command(const Command& command, const std::vector<Module>& modules) {
+// The usual build takes the traced one's place, which may be after a launcher. A first word that is
+// not the traced program may be its script, or load its library, unless it was found on PATH.
+std::optional<Words> native_command(const Command& command, const std::vector<Module>& modules) {
   Words words = command.words;
   const auto traced = std::ranges::find_if(words, [&](const std::string& word) {
     return std::ranges::any_of(modules, [&](const Module& module) {
       return is_same_file(word, module.path) || word == fs::path(module.path).filename();
     });
   });
+  if (traced == words.end() && !fs::path(words[0]).has_parent_path()) return {};
   (traced != words.end() ? *traced : words[0]) = fs::path(".") / command.native;
   return words;
 }
@@ -57,9 +74,19 @@ Words native_command(const Command& command, const std::vector<Module>& modules)
 // Null if it failed, since its times are then those of another job.
 std::unique_ptr<NativeRun> run_native(const Command& command, const std::vector<Module>& modules,
                                       Ending& ending) {
-  fmt::print(stderr, "\nspatter_trace: timing {}\n", printable(command.native));
+  const std::optional<Words> words = native_command(command, modules);
+  if (!words) {
+    fmt::print(stderr,
+               "spatter_trace: --native: no word after -- is the traced program, so {} has no "
+               "place there, and is not timed\n",
+               printable(command.native));
+    if (ending.code == 0) ending.code = 2;
+    return nullptr;
+  }
+  fmt::print(stderr, "\nspatter_trace: timing {}\n",
+             printable(fmt::format("{}", fmt::join(*words, " "))));
   const fs::path sampler = own_file("sampler.so", "tracer", SPATTER_TRACE_RUNTIME);
-  auto run = std::make_unique<NativeRun>(native_command(command, modules), sampler);
+  auto run = std::make_unique<NativeRun>(*words, sampler);
   if (run->ending.code == ending.code) return run;
   fmt::print(stderr,
              "spatter_trace: --native: {} ended with code {}, and the traced run with {}, so its "
