@@ -63,6 +63,18 @@ void drop_trifles(std::vector<Entry>& entries) {
   });
 }
 
+// Such an entry would be given the time of a loop in which it plays no part. Returns its accesses.
+Word drop_rarities(Loop& loop) {
+  Word busiest = 0, dropped = 0;
+  for (const Facts* facts : loop.sites) busiest = std::max(busiest, facts->site->count);
+  std::erase_if(loop.entries, [&](const Entry& entry) {
+    const bool is_rare = entry.accesses * 1000 < busiest;
+    if (is_rare) dropped += entry.accesses;
+    return is_rare;
+  });
+  return dropped;
+}
+
 // A site that runs beside several loops belongs to the one that it keeps step with best.
 class Claims {
  public:
@@ -125,7 +137,11 @@ std::vector<Loop> loops_of(const Analysis& analysis, LeftOut& left_out) {
     }
   }
   claims.hand_out(loops);
-  for (Loop& loop : loops) drop_trifles(loop.entries);
+  for (Loop& loop : loops) {
+    drop_trifles(loop.entries);
+    left_out.seldom += drop_rarities(loop);
+  }
+  std::erase_if(loops, [](const Loop& loop) { return loop.entries.empty(); });
   return loops;
 }
 
