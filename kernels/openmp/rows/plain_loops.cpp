@@ -11,11 +11,15 @@ SPATTER_INLINE Index sign_bit(T term) {
 
 // An application's compiler knows a small width, and keeps the sums in registers.
 constexpr int kWidestKnown = 8;
+// It reads all the fields at an index together. A whole row of one field at a time would find more
+// of that field in the caches.
+constexpr Index kTermsOfAField = 16;
 
 template <Terms Kind, int Width, class T, class Entry>
 SPATTER_INLINE void sum_in_registers(const T* source, const Entry* list, const T* values,
-                                     Index first, Index stop, T* sums) {
+                                     Index first, Index stop, T* sums, bool goes_on) {
   std::array<T, Width> own = {};
+  if (goes_on) std::copy_n(sums, Width, own.begin());
   Index wait = 0;
   for (Index j = first; j < stop; ++j) {
     const T* const term = source + (list[j] + wait) * Width;
@@ -30,8 +34,8 @@ SPATTER_INLINE void sum_in_registers(const T* source, const Entry* list, const T
 
 template <Terms Kind, class T, class Entry>
 SPATTER_INLINE void sum_in_memory(const T* source, const Entry* list, const T* values, Index first,
-                                  Index stop, T* __restrict sums, Index width) {
-  std::fill_n(sums, width, T{0});
+                                  Index stop, T* __restrict sums, Index width, bool goes_on) {
+  if (!goes_on) std::fill_n(sums, width, T{0});
   Index wait = 0;
   for (Index j = first; j < stop; ++j) {
     const T* __restrict const term = source + (list[j] + wait) * width;
@@ -58,16 +62,22 @@ SPATTER_INLINE void sum_rows(const Operands& o, const T* values, const Span& spa
     asm("" : "+r"(targets[field]), "+r"(sources[field]));
   }
   for (Index row = begin; row < end; ++row) {
-    const Index first = start(row);
-    const Index stop = start(row + 1);
-    for (int field = 0; field < fields; ++field) {
-      T* const sums = targets[field] + row * width;
-      if constexpr (Width > 0) {
-        sum_in_registers<Kind, Width>(sources[field], list, values, first, stop, sums);
-      } else {
-        sum_in_memory<Kind>(sources[field], list, values, first, stop, sums, width);
+    const Index row_first = start(row);
+    const Index row_stop = start(row + 1);
+    Index first = row_first;
+    do {
+      const Index stop = fields == 1 ? row_stop : std::min(row_stop, first + kTermsOfAField);
+      const bool goes_on = Fields != 1 && first != row_first;
+      for (int field = 0; field < fields; ++field) {
+        T* const sums = targets[field] + row * width;
+        if constexpr (Width > 0) {
+          sum_in_registers<Kind, Width>(sources[field], list, values, first, stop, sums, goes_on);
+        } else {
+          sum_in_memory<Kind>(sources[field], list, values, first, stop, sums, width, goes_on);
+        }
       }
-    }
+      first = stop;
+    } while (Fields != 1 && first < row_stop);
   }
 }
 
