@@ -40,9 +40,12 @@ Cost SharedRecorder::add(const ptx::Request& request) {
                         : kIdle;
   }
   const auto& arrays = program_.shared_arrays;
-  const std::uint32_t first = offsets[std::countr_zero(request.lanes)];
-  std::size_t array = 0;
-  while (array + 1 < arrays.size() && arrays[array + 1].offset <= first) ++array;
+  const auto array_at = [&](std::uint32_t offset) {
+    std::size_t found = 0;
+    while (found + 1 < arrays.size() && arrays[found + 1].offset <= offset) ++found;
+    return found;
+  };
+  const std::size_t array = array_at(offsets[std::countr_zero(request.lanes)]);
 
   Site& site = sites_[{&request.instruction, array, bytes}];
   Cost cost = wavefronts_of(offsets, bytes, request.access);
@@ -52,6 +55,8 @@ Cost SharedRecorder::add(const ptx::Request& request) {
   site.requests.bytes = bytes;
   site.requests.access = request.access;
   if (site.is_irregular || site.requests.counts[offsets]++ > 0) return cost;
+  site.spans_arrays |= std::ranges::any_of(
+      offsets, [&](std::uint32_t offset) { return offset != kIdle && array_at(offset) != array; });
   if (++kept_ > kMostKept || site.requests.counts.size() > kMostForOne) {
     site.is_irregular = true;
     kept_ -= site.requests.counts.size();
@@ -77,7 +82,7 @@ void SharedRecorder::summarise(KernelProfile& kernel) const {
                                       site.requests.access, array_name(declared(array).name),
                                       site.cost, bytes, site.is_unsure});
     arrays[array].instructions.push_back(&site.requests);
-    arrays[array].can_try_padding &= !site.is_irregular && !site.is_unsure;
+    arrays[array].can_try_padding &= !site.is_irregular && !site.is_unsure && !site.spans_arrays;
   }
   std::stable_sort(
       kernel.shared_accesses.begin(), kernel.shared_accesses.end(),

@@ -24,6 +24,7 @@ class SharedRecorder {
     Cost cost;
     SharedRequests requests;
     bool is_unsure = false;
+    bool spans_arrays = false;  // Its lanes pick among them, so their distance is no row.
     bool is_irregular = false;  // It made too many distinct requests to keep.
   };
 

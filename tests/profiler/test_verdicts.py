@@ -51,6 +51,12 @@ class Verdicts(RunTest):
         self.assertGreater(kernel["bank_conflicts"], 0)
         self.assertEqual(kernel["paddings"], [])
 
+    def test_no_padding_is_advised_for_a_load_that_picks_between_arrays(self):
+        self.run_mode("either")
+        (kernel,) = self.saved()["kernels"]
+        self.assertGreater(kernel["bank_conflicts"], 0)
+        self.assertEqual(kernel["paddings"], [])
+
     def test_refused_launches_leave_a_profile_that_the_gate_refuses(self):
         gate = self.gate("sizes", "refused", code=1)
         self.assertEqual(gate.returncode, 2)

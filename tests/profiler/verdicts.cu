@@ -42,6 +42,15 @@ __global__ void halves(float* out) {
   out[threadIdx.x] = __half2float(row[0]) * __half2float(row[1]);
 }
 
+__global__ void either(float* out) {
+  __shared__ float a[kThreads];
+  __shared__ float b[kThreads];
+  a[threadIdx.x] = out[0];
+  b[threadIdx.x] = out[1];
+  __syncthreads();
+  out[threadIdx.x] = threadIdx.x % 16 == 15 ? b[threadIdx.x] : a[threadIdx.x + 1];
+}
+
 struct Point {
   double x, y, z;
 };
@@ -71,6 +80,7 @@ int main(int /*argc*/, char** argv) {
   if (mode == "spread" || mode == "hot") add_to_bins<<<1, kThreads>>>(out, mode == "spread");
   if (mode == "tiles") tiles<<<1, kThreads>>>(out, 2);
   if (mode == "halves") halves<<<1, kThreads>>>(out);
+  if (mode == "either") either<<<1, kThreads>>>(out);
   if (mode == "layouts") {
     layouts<<<1, kThreads>>>(allocate<Point>(kThreads), allocate<long long>(kThreads),
                              allocate<float>(1 << 16), out);
