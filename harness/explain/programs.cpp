@@ -116,8 +116,8 @@ class Adviser {
       return loop.share >= kLeastShare ||
              (replay != replays_.end() && !replay->second.is(Status::kMeasured));
     };
-    const auto small = std::ranges::stable_partition(program.begin() + 1, program.end(), is_kept);
-    for (Loop& loop : small) {
+    const auto small = std::stable_partition(program.begin() + 1, program.end(), is_kept);
+    for (Loop& loop : std::span(small, program.end())) {
       loop.is_small = true;
       const auto [replay, is_untimed] = replays_.try_emplace(loop.c, *loop.c);
       if (is_untimed) {
@@ -128,7 +128,7 @@ class Adviser {
       take_({{replay->second}});
       ++done_;
     }
-    return {program.begin(), small.begin()};
+    return {program.begin(), small};
   }
 
   void explain(Loop& loop, const CaseResult& given, Scope scope) {
