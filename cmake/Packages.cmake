@@ -4,6 +4,11 @@
 # They lie as in the checkout, so that the links among them hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC COMPONENT manual)
 install(DIRECTORY docs examples TYPE DOC COMPONENT manual PATTERN __pycache__ EXCLUDE)
+foreach(linked .github/workflows/nightly.yml compare/spatter_compare/report/paper_data/README.md
+        scripts/matrices.py)
+  cmake_path(GET linked PARENT_PATH folder)
+  install(FILES ${linked} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder} COMPONENT manual)
+endforeach()
 
 set(CPACK_GENERATOR TGZ)
 find_program(SPATTER_SHLIBDEPS dpkg-shlibdeps)

@@ -52,9 +52,13 @@ def test_every_program_runs(prefix):
 
 def test_the_manual_and_the_examples_are_there(prefix):
     (readme,) = prefix.glob("share/doc/*/README.md")
-    links = re.findall(r"\]\(((?:docs|examples)/[\w./-]+)[#)]", readme.read_text())
-    assert [link for link in links if not (readme.parent / link).exists()] == []
-    assert len(links) > 9 and (readme.parent / "examples/programs/spmv.c").is_file()
+    links = [
+        page.parent / link
+        for page in readme.parent.rglob("*.md")
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+    ]
+    assert [link for link in links if not link.exists()] == []
+    assert len(links) > 99 and (readme.parent / "examples/programs/spmv.c").is_file()
 
 
 @needs_tracer
