@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "tracer/loops/in_parallel.hpp"
+
 namespace spatter::tracer {
 namespace {
 
@@ -68,6 +70,30 @@ Fit fit(const Log& log, Cursor list, Word size) {
   return found.samples >= 4 * std::max<Word>(1, bases.size()) ? found : Fit{};
 }
 
+/// A site, and each list that was being read when it began.
+struct Candidates {
+  const Site* site;
+  std::vector<std::pair<const Site*, Cursor>> lists;
+};
+
+std::vector<Fit> best_fits_of(const Candidates& candidates) {
+  const Site& site = *candidates.site;
+  const Log& log = site.longest_log();
+  std::vector<Fit> best;
+  // An index is nearly always loaded just before its use, and the other lists are many.
+  for (const bool near : {true, false}) {
+    for (const auto& [list, cursor] : candidates.lists) {
+      if (near != (log.record.first_time - cursor.time < kNear)) continue;
+      const Fit found = fit(log, cursor, site.size);
+      if (found.pitch < site.size || (!best.empty() && found.samples < best[0].samples)) continue;
+      if (!best.empty() && found.samples > best[0].samples) best.clear();
+      best.emplace_back(found).list = list;
+    }
+    if (!best.empty()) break;
+  }
+  return best;
+}
+
 }  // namespace
 
 bool may_be_list(const Site& site) {
@@ -94,25 +120,19 @@ std::optional<Cursor> Dependences::cursor_beside(const Log& log, const Site& ear
 // The true base is the one that most sites agree on. Failing that, the list loaded last is taken.
 std::vector<std::optional<Indexing>> Dependences::indexings_of(
     const std::vector<const Site*>& sites, const std::vector<const Site*>& lists) {
-  std::vector<std::vector<Fit>> best_fits;
-  std::map<Word, std::set<const Site*>> sites_by_base;
+  // The cursors must move in order, so only the fitting is shared among threads.
+  std::vector<Candidates> candidates;
   for (const Site* site : sites) {
-    const Log& log = site->longest_log();
-    std::vector<Fit>& best = best_fits.emplace_back();
-    // An index is nearly always loaded just before its use, and the other lists are many.
-    for (const bool near : {true, false}) {
-      for (const Site* list : lists) {
-        const auto cursor = cursor_beside(log, *list);
-        if (!cursor || near != (log.record.first_time - cursor->time < kNear)) continue;
-        const Fit found = fit(log, *cursor, site->size);
-        if (found.pitch < site->size || (!best.empty() && found.samples < best[0].samples))
-          continue;
-        if (!best.empty() && found.samples > best[0].samples) best.clear();
-        best.emplace_back(found).list = list;
-      }
-      if (!best.empty()) break;
+    candidates.push_back({site, {}});
+    for (const Site* list : lists) {
+      if (const auto cursor = cursor_beside(site->longest_log(), *list))
+        candidates.back().lists.emplace_back(list, *cursor);
     }
-    for (const Fit& found : best) sites_by_base[found.base].insert(site);
+  }
+  const std::vector<std::vector<Fit>> best_fits = in_parallel(candidates, best_fits_of);
+  std::map<Word, std::set<const Site*>> sites_by_base;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    for (const Fit& found : best_fits[i]) sites_by_base[found.base].insert(sites[i]);
   }
   std::vector<std::optional<Indexing>> indexings(sites.size());
   for (std::size_t i = 0; i < sites.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <span>
 
 #include "tracer/loops/offsets.hpp"
 
@@ -45,8 +46,29 @@ std::string name_of(const Entry& entry) {
   return name;
 }
 
-void add_rows(DeckWriter& deck, const Entry& entry, const Indices& indices) {
-  const std::vector<Index> offsets = offsets_of(entry, indices);
+struct EntryInLoop {
+  const Entry* entry;
+  const Loop* loop;
+};
+
+struct Lists {
+  std::vector<Index> main, gather, offsets;
+  double sweeps = 0;
+};
+
+Lists lists_of(const Entry& entry, Tracker& tracker) {
+  Indices main = indices_of(entry.main_side().array, tracker, entry.length,
+                            entry.row_marker != nullptr ? entry.row_marker->site : nullptr);
+  Lists lists;
+  if (entry.has_rows()) lists.offsets = offsets_of(entry, main);
+  if (entry.has_two_lists())
+    lists.gather = indices_of(entry.gather->array, tracker, entry.length).values;
+  lists.main = std::move(main.values);
+  lists.sweeps = main.sweeps;
+  return lists;
+}
+
+void add_rows(DeckWriter& deck, const std::vector<Index>& offsets) {
   const Index bag = offsets[1];
   const auto differs = [&](Index start, Index end) { return end - start != bag; };
   if (offsets.size() == 2 || bag > kLargestBag ||
@@ -56,16 +78,13 @@ void add_rows(DeckWriter& deck, const Entry& entry, const Indices& indices) {
   deck.add("bag", bag);
 }
 
-void add_entry(DeckWriter& deck, const Entry& entry, const Loop& loop,
-               std::optional<double> run_seconds, Tracker& tracker) {
+void add_entry(DeckWriter& deck, const Entry& entry, const Loop& loop, const Lists& lists,
+               std::optional<double> run_seconds) {
   const Side& main = entry.main_side();
-  const Indices indices =
-      indices_of(main.array, tracker, entry.length,
-                 entry.row_marker != nullptr ? entry.row_marker->site : nullptr);
   deck.start_entry(name_of(entry), entry.kernel_name(), 1);
   deck.add_source(entry.place.file, entry.place.line, entry.place.function);
   // The entry also stands for the copies of its loop.
-  const double sweeps = indices.sweeps * static_cast<double>(entry.accesses) /
+  const double sweeps = lists.sweeps * static_cast<double>(entry.accesses) /
                         static_cast<double>(entry.accesses - entry.accesses_of_copies);
   deck.add_real("weight", sweeps);
   if (run_seconds) {
@@ -82,19 +101,28 @@ void add_entry(DeckWriter& deck, const Entry& entry, const Loop& loop,
   if (main.shape.width > 1) deck.add("width", static_cast<Index>(main.shape.width));
   if (entry.fields > 1) deck.add("fields", static_cast<Index>(entry.fields));
   add_threads(deck, entry, threads_of(entry, loop), run_seconds.has_value());
-  if (entry.has_rows()) add_rows(deck, entry, indices);
-  if (entry.has_two_lists())
-    deck.add("pattern-gather", indices_of(entry.gather->array, tracker, entry.length).values);
-  deck.add(entry.has_two_lists() ? "pattern-scatter" : "pattern", indices.values);
+  if (entry.has_rows()) add_rows(deck, lists.offsets);
+  if (entry.has_two_lists()) deck.add("pattern-gather", lists.gather);
+  deck.add(entry.has_two_lists() ? "pattern-scatter" : "pattern", lists.main);
 }
 
 }  // namespace
 
 void write_deck(std::ostream& out, DeckFormat format, const std::vector<Loop>& loops,
                 std::optional<double> run_seconds, Tracker& tracker) {
-  DeckWriter deck(out, format);
+  std::vector<EntryInLoop> all;
   for (const Loop& loop : loops) {
-    for (const Entry& entry : loop.entries) add_entry(deck, entry, loop, run_seconds, tracker);
+    for (const Entry& entry : loop.entries) all.push_back({&entry, &loop});
+  }
+  DeckWriter deck(out, format);
+  // Two at a time, since the lists of all entries together may take gigabytes.
+  for (std::span rest = all; !rest.empty();) {
+    const auto pair = rest.first(std::min<std::size_t>(2, rest.size()));
+    const std::vector<Lists> lists =
+        in_parallel(pair, [&](EntryInLoop each) { return lists_of(*each.entry, tracker); });
+    for (std::size_t i = 0; i < pair.size(); ++i)
+      add_entry(deck, *pair[i].entry, *pair[i].loop, lists[i], run_seconds);
+    rest = rest.subspan(pair.size());
   }
   deck.finish();
 }

@@ -122,16 +122,19 @@ std::string table_of_sites(const std::vector<Access>& accesses, const std::vecto
   std::vector<Cells> rows = {
       {"share", "accesses", "line", "function", "access", "bytes", "pattern", "footprint"}};
   for (const bool contiguous : {false, true}) {
-    Word shown = 0, left_out = 0, their_count = 0;
+    std::vector<const Line*> shown;
+    Word left_out = 0, their_count = 0;
     for (const Line& line : lines) {
       if ((line.first->motion == Motion::kContiguous) != contiguous) continue;
-      if (shown == (contiguous ? (top + 1) / 2 : top)) {
+      if (shown.size() < (contiguous ? (top + 1) / 2 : top)) {
+        shown.push_back(&line);
+      } else {
         ++left_out, their_count += line.count;
-        continue;
       }
-      if (++shown == 1 && contiguous && rows.size() > 1) rows.push_back({""});
-      rows.push_back(cells_of(line, total));
     }
+    if (!shown.empty() && rows.size() > 1) rows.push_back({""});
+    std::ranges::move(in_parallel(shown, [&](const Line* line) { return cells_of(*line, total); }),
+                      std::back_inserter(rows));
     if (left_out > 0) {
       rows.push_back({share(their_count, total), std::to_string(their_count),
                       fmt::format("{} more", left_out)});
