@@ -8,7 +8,7 @@ target_link_libraries(spatter_benchmarks_objects PUBLIC spatter_harness benchmar
 # Each file has private names of its own.
 set_target_properties(spatter_benchmarks_objects PROPERTIES UNITY_BUILD OFF)
 
-spatter_program(spatter_bench ../harness/programs/bench_main.cpp)
+spatter_program(spatter_bench $<TARGET_OBJECTS:spatter_bench_main>)
 spatter_program(spatter $<TARGET_OBJECTS:spatter_command_objects>)
 foreach(program spatter_bench spatter)
   target_link_libraries(${program} PRIVATE spatter_benchmarks spatter_cuda_runtime)

@@ -27,3 +27,6 @@ target_link_libraries(spatter_command_objects PUBLIC spatter_harness)
 foreach(library spatter_harness spatter_command_objects)
   target_compile_options(${library} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
+
+add_library(spatter_bench_main OBJECT programs/bench_main.cpp)
+target_link_libraries(spatter_bench_main PRIVATE spatter_harness)

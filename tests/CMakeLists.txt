@@ -45,7 +45,7 @@ spatter_test(conformance_test kernels/conformance_test.cpp
 add_executable(faulty_bench programs/faulty_bench.cpp)
 target_link_libraries(faulty_bench PRIVATE spatter_benchmarks spatter_cuda_runtime)
 
-add_executable(bench_with_plain ../harness/programs/bench_main.cpp programs/plain_benchmarks.cpp)
+add_executable(bench_with_plain $<TARGET_OBJECTS:spatter_bench_main> programs/plain_benchmarks.cpp)
 target_link_libraries(bench_with_plain PRIVATE spatter_benchmarks spatter_cuda_runtime)
 
 foreach(reader deck generator matrix)
@@ -54,12 +54,13 @@ foreach(reader deck generator matrix)
 endforeach()
 
 # The programs, as users run them. Each file is a test of its own, so that they run side by side.
+# A test with a COST starts early, so that no long one is left to run alone at the end.
 file(GLOB program_tests CONFIGURE_DEPENDS programs/test_*.py)
 foreach(file ${program_tests})
   cmake_path(GET file STEM name)
   add_test(NAME programs.${name}
            COMMAND ${SPATTER_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
-  set_tests_properties(programs.${name} PROPERTIES LABELS python TIMEOUT 900
+  set_tests_properties(programs.${name} PROPERTIES LABELS python TIMEOUT 900 COST 10
                        ENVIRONMENT SPATTER_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 

@@ -22,7 +22,7 @@ set_target_properties(cuda_standin_probe PROPERTIES CUDA_ARCHITECTURES 80)
 spatter_test(cuda_standin_test standin_test.cpp LIBRARIES cuda_standin_probe cuda_standin)
 
 # The very libraries of spatter_bench, with the stand-in where NVIDIA's runtime would be.
-add_executable(spatter_bench_standin ${PROJECT_SOURCE_DIR}/harness/programs/bench_main.cpp)
+add_executable(spatter_bench_standin $<TARGET_OBJECTS:spatter_bench_main>)
 target_link_libraries(spatter_bench_standin PRIVATE spatter_benchmarks cuda_standin)
 add_executable(spatter_standin $<TARGET_OBJECTS:spatter_command_objects>)
 target_link_libraries(spatter_standin PRIVATE spatter_benchmarks cuda_standin)
@@ -34,7 +34,7 @@ set_tests_properties(CudaBackend.Program PROPERTIES LABELS python TIMEOUT 600
 
 # The same again, linked as a user's program is, for the gate on the kernels' sectors.
 if(TARGET spatter_cudart)
-  add_executable(spatter_bench_shared ${PROJECT_SOURCE_DIR}/harness/programs/bench_main.cpp)
+  add_executable(spatter_bench_shared $<TARGET_OBJECTS:spatter_bench_main>)
   target_link_libraries(spatter_bench_shared PRIVATE spatter_benchmarks CUDA::cudart)
   add_test(NAME CudaBackend.Gate COMMAND ${SPATTER_PYTHON} -B
            ${CMAKE_CURRENT_SOURCE_DIR}/gate_kernels.py ${PROJECT_BINARY_DIR})

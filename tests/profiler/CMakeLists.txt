@@ -5,7 +5,7 @@ spatter_fuzzer(fuzz_ptx fuzz_ptx.cpp spatter_profiler)
 # script_test(NAME SCRIPT SETTINGS...): a unittest file, with changes to its environment.
 function(script_test name script)
   add_test(NAME ${name} COMMAND ${SPATTER_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES LABELS python TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES LABELS python TIMEOUT 600 COST 10
                        ENVIRONMENT_MODIFICATION "${ARGN}")
 endfunction()
 
