@@ -112,10 +112,11 @@ class Driver : public benchmark::BenchmarkReporter {
       }
     }
     const bool awaits_aggregates = times > 1 && runs.front().run_type == Run::RT_Iteration;
+    const bool is_plain = entry != nullptr && !entry->result->c;  // end() gives the result away
     if (entry != nullptr && !awaits_aggregates && --unreported_[entry->comparison] == 0)
       end(*entry->comparison);
     if (!complexity.results.empty()) end(complexity);
-    if (entry != nullptr && !entry->result->c) on_all_ranks_unless_interrupted([] {});
+    if (is_plain) on_all_ranks_unless_interrupted([] {});
   }
 
  private:
