@@ -162,6 +162,14 @@ def test_any_list_under_any_schedule(tmp_path, compiler):
             assert is_right, f"{name}, {schedule}\n{traced.table}"
 
 
+@pytest.mark.parametrize("shares", ["0 1 3", "1 0 3", "0 0 1", "1 1 1"])
+def test_a_thread_that_runs_on_briefly_into_a_swapped_array(tmp_path, shares):
+    build("gcc", "-O2", "-fopenmp", SOURCES / "shares.c", "-o", tmp_path / "shares")
+    traced = trace(tmp_path / "shares", *shares.split(), threads=2)
+    found = traced.entries[place("shares.c", "scatter")]["pattern"]
+    assert np.array_equal(found, traced.lists[0])
+
+
 def test_a_sort_does_not_fill_the_deck(tmp_path):
     (tmp_path / "sort.cpp").write_text(
         "#include <algorithm>\n#include <cstdlib>\n"

@@ -31,13 +31,17 @@ Word order_in_turn(Word thread, Word iteration, Word list_address) {
 }
 
 // Under a dynamic schedule, a thread's first climb may run on into its share of the second sweep.
-void merge_threads(std::vector<Visit>& visits) {
-  if (!std::ranges::is_sorted(visits, {}, &Visit::order))
-    std::ranges::stable_sort(visits, {}, &Visit::order);
+// The arrays may have changed places by then, so a visit that strays yields to one that does not.
+// It yields even to its own thread's, which ran that iteration twice, unless the loop often strays.
+void merge_threads(std::vector<Visit>& visits, std::size_t threads) {
+  const auto rank = [](const Visit& visit) { return std::pair(visit.order, visit.strays); };
+  if (!std::ranges::is_sorted(visits, {}, rank)) std::ranges::stable_sort(visits, {}, rank);
+  const auto strays = std::ranges::count_if(visits, [](const Visit& each) { return each.strays; });
+  const bool strays_ran_on = threads > 1 && 100 * strays < std::ssize(visits);
   Word kept = 0;
   for (const Visit visit : visits) {
     if (kept == 0 || visits[kept - 1].order != visit.order ||
-        visits[kept - 1].thread == visit.thread)
+        (visits[kept - 1].thread == visit.thread && !(visit.strays && strays_ran_on)))
       visits[kept++] = visit;
   }
   visits.resize(kept);
@@ -140,8 +144,8 @@ void Tracker::follow_list(Trail& trail, const Log& log, Marks marks, std::vector
     list.catch_up(access.time);
     if (list.value == 0 && iterations == 0) continue;
     ++accesses;
+    const Word implied_base = access.address - pitch * (list.value - 1);
     if (list.address != list_address) {
-      const Word implied_base = access.address - pitch * (list.value - 1);
       if (iterations == 0) base = implied_base;
       if (trail.origin == 0) trail.origin = base;
       begin_iteration();
@@ -162,7 +166,8 @@ void Tracker::follow_list(Trail& trail, const Log& log, Marks marks, std::vector
     } else if (goes_on && offset + size == last->offset) {
       last->offset = offset, last->bytes += size;
     } else if (!goes_on || offset != last->offset) {
-      visits.push_back({order, offset, size, 0, id, marks.after(access.time)});
+      visits.push_back(
+          {order, offset, size, 0, id, implied_base != base, marks.after(access.time)});
     }
     ++visits.back().accesses;
   }
@@ -180,7 +185,7 @@ void Tracker::follow_list(Trail& trail, const Log& log, Marks marks, std::vector
     }
     begin_iteration();
     visits.push_back({order, static_cast<std::int64_t>(pitch * (list.value - 1)), size, 1, id,
-                      marks.after(list.time)});
+                      false, marks.after(list.time)});
   }
 }
 
@@ -196,7 +201,7 @@ void Tracker::follow_addresses(Trail& trail, const Log& log, Marks marks,
        access.next() && access.time < sweep.parts[thread].end; ++n) {
     visits.push_back({sweep.ascends ? access.address : order_in_turn(thread, n, 0),
                       static_cast<std::int64_t>(access.address),
-                      static_cast<std::uint32_t>(trail.site->size), 1, id,
+                      static_cast<std::uint32_t>(trail.site->size), 1, id, false,
                       marks.after(access.time)});
   }
 }
@@ -214,7 +219,7 @@ std::vector<Visit> Tracker::follow(Trail& trail, const Site* marker) {
     }
   }
   if (trail.ascends) {
-    merge_threads(visits);
+    merge_threads(visits, trail.site->logs.size());
     // Such a thread had only run on into the next time step.
     std::erase_if(trail.moves, [&](Word order) {
       return std::ranges::binary_search(visits, order, {}, &Visit::order);

@@ -19,7 +19,8 @@ struct Visit {
   Word order;
   std::int64_t offset;  ///< from the trail's origin
   std::uint32_t bytes, accesses;
-  std::uint32_t thread;
+  std::uint32_t thread : 31;
+  bool strays : 1;  ///< its index did not give its address in the thread's array
   /// The low bits of the address at which the marker, if one was asked for, is accessed next.
   std::uint32_t mark;
 };
